@@ -1,0 +1,1 @@
+"""Proposes what in a turn is worth keeping."""

@@ -1,0 +1,1 @@
+"""Refuses what must never be kept."""

@@ -1,0 +1,1 @@
+"""One handler interface over Kafka and the embedded log."""
