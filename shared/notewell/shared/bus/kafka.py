@@ -1,0 +1,151 @@
+"""The production bus: Kafka through FastStream, set up so that nothing is acknowledged before it is handled."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+import structlog
+from aiokafka import ConsumerRecord, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+from faststream import AckPolicy, Context
+from faststream.kafka import KafkaBroker
+from faststream.message import StreamMessage
+
+from notewell.shared.bus.base import BATCH_SIZE, BatchHandler, Outgoing, Record
+from notewell.shared.config import Config
+from notewell.shared.errors import SetupError, Unavailable
+from notewell.shared.events.topics import TOPICS
+from notewell.shared.tracing import trace_id_in, traceparent
+
+LARGEST_RECORD = 8 * 1024 * 1024
+_PUBLISH_SECONDS = 30
+log = structlog.get_logger()
+
+
+class KafkaBus:
+    def __init__(self, broker: KafkaBroker, prefix: str) -> None:
+        self._broker, self._prefix = broker, prefix
+
+    async def publish(self, messages: Sequence[Outgoing]) -> None:
+        try:
+            async with asyncio.timeout(_PUBLISH_SECONDS):
+                sent = [
+                    await self._broker.publish(
+                        message.value,
+                        self._prefix + message.topic,
+                        key=message.key.encode(),
+                        headers=_cloud_event_headers(message),
+                        no_confirm=True,
+                    )
+                    for message in messages
+                ]
+                await asyncio.gather(*sent)
+        except (KafkaError, TimeoutError) as error:
+            raise Unavailable("Kafka") from error
+
+    @asynccontextmanager
+    async def consuming(self, topic: str, group: str, handler: BatchHandler) -> AsyncIterator[None]:
+        subscriber = self._broker.subscriber(
+            self._prefix + topic,
+            # A group for each topic, so that a slow batch on one does not hold up a rebalance on another.
+            group_id=f"{self._prefix}{topic}.{group}",
+            batch=True,
+            max_records=BATCH_SIZE,
+            ack_policy=AckPolicy.MANUAL,
+            auto_offset_reset="earliest",
+            max_partition_fetch_bytes=LARGEST_RECORD,
+            parser=_unparsed,
+            decoder=_undecoded,
+        )
+
+        @subscriber
+        async def handle(batch: Any = Context("message.raw_message")) -> None:  # noqa: B008
+            await handler([_record(topic, consumed) for consumed in batch])
+            assert subscriber.consumer is not None
+            try:
+                await subscriber.consumer.commit({TopicPartition(r.topic, r.partition): r.offset + 1 for r in batch})
+            except KafkaError as error:
+                # A later commit covers the batch, or its next owner handles it again to no effect.
+                log.warning("commit_failed", topic=topic, cause=type(error).__name__)
+
+        await subscriber.start()
+        try:
+            yield
+        finally:
+            await subscriber.stop()
+
+
+async def _unparsed(batch: Any) -> StreamMessage[Any]:
+    """FastStream's own parser fails a whole batch for one record's bad header or body."""
+    return StreamMessage(batch, b"")
+
+
+async def _undecoded(_message: StreamMessage[Any]) -> bytes:
+    return b""
+
+
+def _record(topic: str, consumed: ConsumerRecord) -> Record:
+    received_at = datetime.fromtimestamp(consumed.timestamp / 1000, UTC)
+    parent = dict(consumed.headers).get("traceparent") or b""
+    trace_id = trace_id_in(parent.decode("latin-1"))
+    return Record(topic, consumed.partition, consumed.offset, consumed.value or b"", received_at, trace_id)
+
+
+def _cloud_event_headers(message: Outgoing) -> dict[str, str]:
+    headers = {
+        "content-type": "application/json",
+        "ce_specversion": "1.0",
+        "ce_id": message.event_id,
+        "ce_source": "notewell",
+        "ce_type": message.topic,
+    }
+    return headers | ({"traceparent": traceparent(message.trace_id)} if message.trace_id else {})
+
+
+async def create_topics(config: Config) -> None:
+    admin = AIOKafkaAdminClient(bootstrap_servers=config.kafka_brokers)
+    await admin.start()
+    try:
+        present = set(await admin.list_topics())
+        missing = [
+            NewTopic(
+                config.topic_prefix + topic.name,
+                config.kafka_partitions,
+                config.kafka_replicas,
+                topic_configs={
+                    "retention.ms": str(topic.retention_hours * 3_600_000),
+                    # Kafka deletes only closed segments, so a quiet topic would otherwise keep text for a week more.
+                    "segment.ms": str(3_600_000),
+                    # Fences are compared with the record's time, which must not be the producer's to choose.
+                    "message.timestamp.type": "LogAppendTime",
+                    "max.message.bytes": str(LARGEST_RECORD),
+                },
+            )
+            for topic in TOPICS
+            if config.topic_prefix + topic.name not in present
+        ]
+        for name, code, *_ in (await admin.create_topics(missing)).topic_errors if missing else ():
+            if code not in (0, TopicAlreadyExistsError.errno):
+                raise SetupError(f"Kafka refused to create the topic {name}: {for_code(code).__name__}")
+    finally:
+        await admin.close()
+
+
+@asynccontextmanager
+async def open_kafka(config: Config) -> AsyncIterator[KafkaBus]:
+    await create_topics(config)
+    broker = KafkaBroker(
+        config.kafka_brokers.split(","),
+        acks="all",
+        enable_idempotence=True,
+        max_request_size=LARGEST_RECORD,
+        logger=None,
+    )
+    await broker.start()
+    try:
+        yield KafkaBus(broker, config.topic_prefix)
+    finally:
+        await broker.stop()

@@ -1,0 +1,41 @@
+"""The operator's settings, from NOTEWELL_* environment variables."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Config(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="NOTEWELL_", env_ignore_empty=True, hide_input_in_errors=True)
+
+    # Comma-separated. The first signs tokens and all are accepted, so a key can be rotated without downtime.
+    platform_key: SecretStr = SecretStr("")
+    jwks_url: str | None = None
+    token_issuer: str | None = None
+    token_audience: str = "notewell"
+    token_seconds: int = Field(3600, gt=0, le=86_400)
+
+    database_url: SecretStr = SecretStr("")
+    database_connections: int = Field(10, ge=4)
+    kafka_brokers: str = ""
+    kafka_partitions: int = Field(12, gt=0)
+    kafka_replicas: int = -1  # the broker's default
+    topic_prefix: str = ""
+    qdrant_url: str = ""
+    qdrant_api_key: SecretStr | None = None
+    recall_url: str = ""
+
+    cache_dir: Path = Path.home() / ".cache" / "notewell"
+    embedding_model: str | None = None
+    tagger_base: str | None = None
+    inference_threads: int = Field(2, gt=0)
+
+    wait_seconds: float = Field(120, gt=0)
+    quiet_chat_seconds: float = Field(600, gt=0)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @property
+    def platform_keys(self) -> list[str]:
+        return [key for part in self.platform_key.get_secret_value().split(",") if (key := part.strip())]

@@ -1,0 +1,193 @@
+-- The directory: what the platform has told us, with settings and fences. `situation.py` gives each kind's fields.
+CREATE TABLE directory (
+    org_id text NOT NULL,
+    kind   text NOT NULL,
+    id     text NOT NULL,
+    data   jsonb NOT NULL,
+    PRIMARY KEY (org_id, kind, id)
+);
+
+-- Like ||, but objects one level down are merged too.
+CREATE FUNCTION merged(stored jsonb, change jsonb) RETURNS jsonb LANGUAGE sql IMMUTABLE AS $$
+    SELECT stored || coalesce(jsonb_object_agg(
+        key, CASE WHEN jsonb_typeof(stored -> key) = 'object' THEN (stored -> key) || value ELSE value END), '{}')
+    FROM jsonb_each(change)
+$$;
+
+-- A page of related memories. Its summary is computed when read, so a removal cannot leave a stale one.
+CREATE TABLE subjects (
+    id         uuid PRIMARY KEY,
+    org_id     text NOT NULL,
+    space      uuid NOT NULL,
+    grouping   text NOT NULL,
+    title      text NOT NULL,
+    terms      integer[] NOT NULL,
+    updated_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX subjects_by_recency ON subjects (space, updated_at DESC);
+CREATE INDEX subjects_by_term ON subjects USING gin (terms) WITH (fastupdate = off);
+
+CREATE TABLE memories (
+    id            uuid PRIMARY KEY,
+    seq           bigint GENERATED ALWAYS AS IDENTITY,
+    org_id        text NOT NULL,
+    scope         text NOT NULL,
+    space         uuid NOT NULL,
+    owner_id      text,
+    workspace_id  text,
+    narrowed_to   text NOT NULL,
+    project_id    text,
+    reviewable    boolean NOT NULL,
+    text          text NOT NULL,
+    -- Hashes of the text and of its search terms, salted with the space so that each owner has short posting lists.
+    fingerprint   uuid NOT NULL,
+    terms         integer[] NOT NULL,
+    kind          text NOT NULL,
+    about         text NOT NULL,
+    status        text NOT NULL,
+    subject_id    uuid NOT NULL REFERENCES subjects,
+    -- The title that this memory would give its subject, should the one that named it be removed.
+    own_title     text,
+    source        text NOT NULL,
+    author_id     text,
+    by_agent      boolean NOT NULL,
+    chats         integer,
+    said_at       timestamptz NOT NULL,
+    last_said_at  timestamptz NOT NULL,
+    ended_at      timestamptz,
+    updated_at    timestamptz NOT NULL DEFAULT now(),
+    replaced_by   uuid REFERENCES memories ON DELETE SET NULL,
+    would_replace uuid REFERENCES memories ON DELETE SET NULL,
+    -- For commitments.
+    state         text,
+    due_at        timestamptz,
+    assignee_id   text,
+    assignee_name text
+);
+CREATE INDEX memories_by_recency ON memories (space, status, seq DESC);
+CREATE INDEX memories_by_subject ON memories (subject_id, status, seq DESC);
+CREATE INDEX memories_by_fingerprint ON memories (fingerprint);
+CREATE INDEX memories_by_term ON memories USING gin (terms) WITH (fastupdate = off);
+CREATE INDEX memories_by_org ON memories (org_id);
+CREATE INDEX memories_by_successor ON memories (replaced_by) WHERE replaced_by IS NOT NULL;
+CREATE INDEX memories_by_target ON memories (would_replace) WHERE would_replace IS NOT NULL;
+CREATE INDEX open_commitments ON memories (space, due_at) WHERE state = 'open' AND status = 'kept';
+
+CREATE TABLE evidence (
+    memory_id         uuid NOT NULL REFERENCES memories ON DELETE CASCADE,
+    org_id            text NOT NULL,
+    turn_id           text NOT NULL,
+    chat_id           text NOT NULL,
+    speaker_id        text,
+    quote             text,
+    open_to_workspace boolean NOT NULL,
+    said_at           timestamptz NOT NULL,
+    PRIMARY KEY (memory_id, turn_id)
+);
+CREATE INDEX evidence_by_turn ON evidence (org_id, turn_id);
+CREATE INDEX evidence_by_chat ON evidence (org_id, chat_id);
+CREATE INDEX evidence_by_speaker ON evidence (org_id, speaker_id);
+
+-- What a deleted memory leaves, so that older work cannot bring it back. Hashes, never text.
+CREATE TABLE fences (
+    org_id      text NOT NULL,
+    space       uuid NOT NULL,
+    fingerprint uuid NOT NULL,
+    signature   bytea,
+    at          timestamptz NOT NULL
+);
+CREATE INDEX fences_by_space ON fences (space, at);
+
+-- The past-chat archive: each message in pieces, with secrets and id numbers masked.
+CREATE TABLE passages (
+    id           uuid PRIMARY KEY,
+    seq          bigint GENERATED ALWAYS AS IDENTITY,
+    org_id       text NOT NULL,
+    user_id      text NOT NULL,
+    -- Null while no search may find it: the chat was shared, or is kept only for a daily read.
+    shelf        uuid,
+    workspace_id text,
+    project_id   text,
+    chat_id      text NOT NULL,
+    chat_title   text,
+    turn_id      text NOT NULL,
+    role         text NOT NULL,
+    speaker      text,
+    text         text NOT NULL,
+    said_at      timestamptz NOT NULL,
+    received_at  timestamptz NOT NULL
+);
+CREATE INDEX passages_by_shelf ON passages (shelf, seq);
+CREATE INDEX passages_by_person ON passages (org_id, user_id, seq);
+CREATE INDEX passages_by_chat ON passages (org_id, chat_id, seq);
+CREATE INDEX passages_by_turn ON passages (org_id, turn_id);
+
+CREATE TABLE notes (
+    org_id       text NOT NULL,
+    chat_id      text NOT NULL,
+    user_id      text NOT NULL,
+    workspace_id text,
+    -- How the chat was shared when they were written. They come back only while that still holds.
+    sharing      text NOT NULL,
+    text         text NOT NULL,
+    PRIMARY KEY (org_id, chat_id, user_id, sharing)
+);
+
+CREATE TABLE reminders (
+    memory_id uuid PRIMARY KEY REFERENCES memories ON DELETE CASCADE,
+    id        uuid NOT NULL,
+    fire_at   timestamptz NOT NULL
+);
+CREATE INDEX reminders_by_time ON reminders (fire_at);
+
+-- Another system's commitment, as far as its events have arrived.
+CREATE TABLE commitment_refs (
+    org_id     text NOT NULL,
+    ref        text NOT NULL,
+    memory_id  uuid,
+    state      text NOT NULL,
+    due_at     timestamptz,
+    due_set_at timestamptz,
+    PRIMARY KEY (org_id, ref)
+);
+
+CREATE TABLE org_keys (
+    id         uuid PRIMARY KEY,
+    org_id     text NOT NULL,
+    name       text NOT NULL,
+    digest     bytea NOT NULL UNIQUE,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE TABLE approvals (
+    id         uuid PRIMARY KEY,
+    org_id     text NOT NULL,
+    user_id    text NOT NULL,
+    chat_id    text NOT NULL,
+    agent_id   text,
+    state      text NOT NULL DEFAULT 'waiting',
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX approvals_by_person ON approvals (org_id, user_id);
+
+CREATE TABLE audit_log (
+    id       bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    org_id   text NOT NULL,
+    actor_id text,
+    action   text NOT NULL,
+    owner_id text,
+    at       timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX audit_log_by_org ON audit_log (org_id, id DESC);
+
+-- Empty ids stand for no person or no workspace.
+CREATE TABLE usage (
+    org_id              text NOT NULL,
+    day                 date NOT NULL,
+    user_id             text NOT NULL,
+    workspace_id        text NOT NULL,
+    model_input_tokens  bigint NOT NULL,
+    model_output_tokens bigint NOT NULL,
+    embedding_tokens    bigint NOT NULL,
+    PRIMARY KEY (org_id, day, user_id, workspace_id)
+);

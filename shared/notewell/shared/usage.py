@@ -1,0 +1,41 @@
+"""Counts tokens by day, person and workspace, and publishes each use."""
+
+from collections.abc import Sequence
+
+from notewell.shared import metrics, outbox
+from notewell.shared.bus.base import Outgoing
+from notewell.shared.events.outbound import TokensUsed
+from notewell.shared.events.topics import USAGE
+from notewell.shared.ids import lane
+from notewell.shared.postgres import Connection
+
+
+async def record(connection: Connection, uses: Sequence[TokensUsed]) -> None:
+    """Call in the transaction that claims the work, so that a redelivery is not counted again."""
+    uses = [use for use in uses if use.model_input_tokens or use.model_output_tokens or use.embedding_tokens]
+    if not uses:
+        return
+    tokens = {
+        "model_input": [use.model_input_tokens for use in uses],
+        "model_output": [use.model_output_tokens for use in uses],
+        "embedding": [use.embedding_tokens for use in uses],
+    }
+    await connection.execute(
+        """INSERT INTO usage
+           SELECT org_id, at::date, user_id, workspace_id, sum(input), sum(output), sum(embedding)
+           FROM unnest($1::text[], $2::timestamptz[], $3::text[], $4::text[], $5::int[], $6::int[], $7::int[])
+                AS used (org_id, at, user_id, workspace_id, input, output, embedding)
+           GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
+           ON CONFLICT (org_id, day, user_id, workspace_id) DO UPDATE SET
+               model_input_tokens = usage.model_input_tokens + excluded.model_input_tokens,
+               model_output_tokens = usage.model_output_tokens + excluded.model_output_tokens,
+               embedding_tokens = usage.embedding_tokens + excluded.embedding_tokens""",
+        [use.org_id for use in uses],
+        [use.at for use in uses],
+        [use.user_id or "" for use in uses],
+        [use.workspace_id or "" for use in uses],
+        *tokens.values(),
+    )
+    await outbox.add(connection, [Outgoing.of(USAGE, lane(use.org_id, use.user_id), use, use.id) for use in uses])
+    for kind, counts in tokens.items():
+        metrics.TOKENS.labels(kind).inc(sum(counts))
