@@ -14,9 +14,9 @@ _BY_LANGUAGE = {
         estoy fue la las le les lo los mi mis muy nos nosotros nuestra nuestro o para pero por porque que quien se si
         somos su sus te tu tus un una unas uno unos y ya yo""",
     "de": """aber als auch auf aus bei bis das dass dem den der des die diese dieser dieses du ein eine einem einen
-        einer eines er fur habe haben ich ihr ihre im ist mein meine meinem meinen meiner mich mir mit nach nicht noch
-        oder sein seine sich sie sind uber um und uns unser unsere vom von wann welche wenn wer werden wie wir wird wo
-        zu zum zur""",
+        einer eines er fur habe haben hier ich ihr ihre im ist mein meine meinem meinen meiner mich mir mit nach
+        nicht noch oder sein seine sich sie sind uber um und uns unser unsere vom von wann welche wenn wer
+        werden wie wir wird wo zu zum zur""",
     "fr": """au aux avec ce ces cet cette dans elle elles est et etait etre il ils je leur leurs lui ma mais mes moi ne
         notre nous ont ou pas pour quand quel quelle qui quoi sa sont suis sur une vos votre vous""",
     "pt": """ao aos com da dos e ela elas ele eles em essa esse estou foi isso isto meu meus minha minhas na nas nossa
@@ -29,4 +29,5 @@ _BY_LANGUAGE = {
         моя мы на не но о об он она они от по с со так то ты у что это я""",
 }
 
-FUNCTION_WORDS = frozenset(word for words in _BY_LANGUAGE.values() for word in words.split())
+WORDS_BY_LANGUAGE = {language: frozenset(words.split()) for language, words in _BY_LANGUAGE.items()}
+FUNCTION_WORDS = frozenset(word for words in WORDS_BY_LANGUAGE.values() for word in words)
