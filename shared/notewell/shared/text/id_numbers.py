@@ -29,7 +29,8 @@ _IBAN = re.compile(r"(?<![\w-])[A-Z]{2}\d\d(?=((?: ?[A-Z\d]){11,30}))", re.ASCII
 _MANY_DIGITS = re.compile(r"\d(?:[ .-]?\d){3}", re.ASCII)
 _BUSINESS_LABEL = re.compile(
     r"\b(?:order|invoice|ticket|sku|tracking|serial|part|batch|shipment|parcel|ref|reference|po|phone|tel|pedido"
-    r"|factura|commande|bestellung|rechnung)(?:\W{1,3}(?:number|no|nr|id|code|is)){0,2}\W{0,4}$",
+    r"|factura|commande|bestellung|rechnung)(?:\W{1,3}(?:number|no|nr|id|code)(?: (?:for|of)(?: \w+){1,4})?)?"
+    r"(?: is)?\W{0,4}$",
     re.IGNORECASE,
 )
 # A number that its writer names as an id is one even when mistyped, so no check digit is asked of it.
@@ -50,7 +51,7 @@ def id_spans(text: str) -> Iterator[tuple[int, int]]:
         yield match.span(1)
     for shape, standard in _SHAPES:
         for match in shape.finditer(text):
-            is_business = _BUSINESS_LABEL.search(text, max(0, match.start() - 32), match.start())
+            is_business = _BUSINESS_LABEL.search(text, max(0, match.start() - 64), match.start())
             if not is_business and _is_valid(standard, re.sub(r"[ .-]", "", match[0])):
                 yield match.span()
     for match in _IBAN.finditer(text):
