@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from notewell.shared.caller import Caller
 from notewell.shared.events.inbound import Chat
 from notewell.shared.fields import Id, Moment, Name, Query, Text
-from notewell.shared.memory import Kind, Memory, Scope, Status, Step
+from notewell.shared.memory import Kind, Memory, Scope, Status, Step, SubjectName
 
 Mode = Literal["semantic", "keyword"]
 
@@ -86,6 +86,46 @@ class ChatResults(BaseModel):
     approval: Approval | None = None
 
 
+class ChatRead(BaseModel):
+    chat_id: Id = Field(description="The past chat to read.")
+    turn_id: Id | None = Field(None, description="The turn to read around. Without one, the end of the chat.")
+    around: int = Field(3, ge=0, le=20, description="How many turns on each side.")
+    chat: Chat = Field(description="The chat that is asking.")
+
+
+class PastMessage(BaseModel):
+    turn_id: str
+    role: str
+    speaker: str | None
+    text: str
+    said_at: datetime
+
+
+class PastChat(BaseModel):
+    chat_id: str
+    chat_title: str | None = None
+    messages: list[PastMessage] = []
+    steps: list[Step] = []
+    approval: Approval | None = None
+
+
+class SubjectOpen(BaseModel):
+    title: Name = Field(min_length=1, description="As the index in context gives it. Case does not matter.")
+    limit: int = Field(50, ge=1, le=200)
+    chat: Chat
+
+
+class OpenedSubject(BaseModel):
+    """Subjects of one title in several scopes open as one."""
+
+    title: str
+    summary: str = ""
+    memories: list[Memory] = Field([], description="Newest first.")
+    related: list[SubjectName] = []
+    steps: list[Step] = []
+    approval: Approval | None = None
+
+
 class Recall(Protocol):
     """Each call loads the caller's situation itself, and raises `Refused` for a revoked token."""
 
@@ -94,3 +134,7 @@ class Recall(Protocol):
     async def search_memories(self, caller: Caller, request: MemorySearch) -> MemoryResults: ...
 
     async def search_chats(self, caller: Caller, request: ChatSearch) -> ChatResults: ...
+
+    async def read_chat(self, caller: Caller, request: ChatRead) -> PastChat: ...
+
+    async def open_subject(self, caller: Caller, request: SubjectOpen) -> OpenedSubject: ...

@@ -16,15 +16,18 @@ $$;
 
 -- A page of related memories. Its summary is computed when read, so a removal cannot leave a stale one.
 CREATE TABLE subjects (
-    id         uuid PRIMARY KEY,
-    org_id     text NOT NULL,
-    space      uuid NOT NULL,
-    grouping   text NOT NULL,
-    title      text NOT NULL,
-    terms      integer[] NOT NULL,
-    updated_at timestamptz NOT NULL DEFAULT now()
+    id          uuid PRIMARY KEY,
+    org_id      text NOT NULL,
+    space       uuid NOT NULL,
+    narrowed_to text NOT NULL,
+    grouping    text NOT NULL,
+    title       text NOT NULL,
+    -- Empty for a fixed title such as Profile, which no memory joins by mentioning it.
+    terms       integer[] NOT NULL,
+    updated_at  timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX subjects_by_recency ON subjects (space, updated_at DESC);
+CREATE INDEX subjects_about_you ON subjects (space) WHERE grouping = 'you';
 CREATE INDEX subjects_by_term ON subjects USING gin (terms) WITH (fastupdate = off);
 
 CREATE TABLE memories (
@@ -47,7 +50,7 @@ CREATE TABLE memories (
     status        text NOT NULL,
     subject_id    uuid NOT NULL REFERENCES subjects,
     -- The title that this memory would give its subject, should the one that named it be removed.
-    own_title     text,
+    own_title     text NOT NULL,
     source        text NOT NULL,
     author_id     text,
     by_agent      boolean NOT NULL,
@@ -114,6 +117,8 @@ CREATE TABLE passages (
     role         text NOT NULL,
     speaker      text,
     text         text NOT NULL,
+    -- Hashes of the text's search terms, four bytes each.
+    terms        bytea NOT NULL,
     said_at      timestamptz NOT NULL,
     received_at  timestamptz NOT NULL
 );
@@ -121,6 +126,31 @@ CREATE INDEX passages_by_shelf ON passages (shelf, seq);
 CREATE INDEX passages_by_person ON passages (org_id, user_id, seq);
 CREATE INDEX passages_by_chat ON passages (org_id, chat_id, seq);
 CREATE INDEX passages_by_turn ON passages (org_id, turn_id);
+
+-- Tells recall whether its index of a shelf is current. Triggers keep it, so that no way of writing can forget to.
+CREATE TABLE shelves (
+    shelf uuid PRIMARY KEY,
+    -- Changes when a passage is altered, moved or removed. Within one edition a shelf only grows.
+    edition uuid NOT NULL DEFAULT gen_random_uuid(),
+    added   bigint NOT NULL DEFAULT 0
+) WITH (fillfactor = 70);
+
+CREATE FUNCTION shelves_changed() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF TG_OP = 'INSERT' THEN
+        INSERT INTO shelves (shelf, added)
+        SELECT shelf, count(*) FROM touched WHERE shelf IS NOT NULL GROUP BY 1 ORDER BY 1
+        ON CONFLICT (shelf) DO UPDATE SET added = shelves.added + excluded.added;
+    ELSE
+        INSERT INTO shelves (shelf) SELECT DISTINCT shelf FROM touched WHERE shelf IS NOT NULL ORDER BY 1
+        ON CONFLICT (shelf) DO UPDATE SET edition = excluded.edition;
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER added AFTER INSERT ON passages REFERENCING NEW TABLE AS touched EXECUTE FUNCTION shelves_changed();
+CREATE TRIGGER removed AFTER DELETE ON passages REFERENCING OLD TABLE AS touched EXECUTE FUNCTION shelves_changed();
+CREATE TRIGGER moved_from AFTER UPDATE ON passages REFERENCING OLD TABLE AS touched EXECUTE FUNCTION shelves_changed();
+CREATE TRIGGER moved_to AFTER UPDATE ON passages REFERENCING NEW TABLE AS touched EXECUTE FUNCTION shelves_changed();
 
 CREATE TABLE notes (
     org_id       text NOT NULL,

@@ -1,0 +1,136 @@
+"""Each read's edge: its deadline, who is asking, whether they must ask first, and what it cost."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from notewell.recall import chat_search, context, memory_search, store
+from notewell.recall.compose import compose, recalled
+from notewell.recall.library import Library
+from notewell.recall.meaning import Embedded, Meaning
+from notewell.recall.spending import Spending
+from notewell.shared import audience, audit, directory
+from notewell.shared.audience import Reach
+from notewell.shared.caller import Caller, Via
+from notewell.shared.errors import Code, Refused
+from notewell.shared.events.inbound import Chat
+from notewell.shared.memory import Scope
+from notewell.shared.postgres import PASSING_FAULTS, Pool
+from notewell.shared.recall_api import (
+    Approval,
+    ChatRead,
+    ChatResults,
+    ChatSearch,
+    Context,
+    ContextRequest,
+    MemoryResults,
+    MemorySearch,
+    OpenedSubject,
+    PastChat,
+    SubjectOpen,
+)
+from notewell.shared.settings import Section
+from notewell.shared.situation import Situation
+
+_MOST_RELEVANT = 12
+_LONGEST_QUERY = 1000
+
+
+def _clipped(text: str) -> str:
+    """What is asked about a long paste comes before it or after it."""
+    half = _LONGEST_QUERY // 2
+    return text if len(text) <= _LONGEST_QUERY else f"{text[:half]}\n{text[-half:]}"
+
+
+@dataclass(frozen=True)
+class Reads:
+    pool: Pool
+    meaning: Meaning
+    library: Library
+    spending: Spending
+    seconds: float
+
+    async def context(self, caller: Caller, request: ContextRequest) -> Context:
+        async with self._reading(caller, request.chat) as situation:
+            reach, sections = audience.reach(situation), situation.settings.context_sections
+            found = MemoryResults(mode=self.meaning.mode)
+            if (message := _clipped(request.message or "").strip()) and reach.spaces and Section.RELEVANT in sections:
+                search = MemorySearch(query=message, limit=_MOST_RELEVANT, chat=request.chat)
+                with self.meaning.embedding(message) as embedding:
+                    found = await memory_search.find(self.pool, self.meaning, reach, search, embedding)
+                    self._count(situation, embedding)
+            relevant = [hit.memory for hit in found.results]
+            material = await context.gather(self.pool, situation, reach, request.budget_tokens, relevant)
+        composed = compose(material, sections, request.budget_tokens, situation.zone)
+        composed.mode = found.mode
+        return composed
+
+    async def search_memories(self, caller: Caller, request: MemorySearch) -> MemoryResults:
+        request = request.model_copy(update={"query": _clipped(request.query)})
+        with self.meaning.embedding(request.query) as embedding:
+            async with self._reading(caller, request.chat) as situation:
+                reach = await self._reach_for(situation, request)
+                if not reach.spaces:
+                    return MemoryResults(mode=self.meaning.mode)
+                if approval := await self._approval(situation):
+                    return MemoryResults(approval=approval, mode=self.meaning.mode)
+                found = await memory_search.find(self.pool, self.meaning, reach, request, embedding)
+            self._count(situation, embedding)
+        found.steps = recalled([hit.memory for hit in found.results]) if request.chat else []
+        return found
+
+    async def search_chats(self, caller: Caller, request: ChatSearch) -> ChatResults:
+        request = request.model_copy(update={"query": _clipped(request.query)})
+        with self.meaning.embedding(request.query) as embedding:
+            async with self._reading(caller, request.chat) as situation:
+                shelves = audience.shelves(situation)
+                if not shelves.shelves:
+                    return ChatResults(mode=self.meaning.mode)
+                if approval := await self._approval(situation):
+                    return ChatResults(approval=approval, mode=self.meaning.mode)
+                now = (request.at or datetime.now(UTC)).astimezone(situation.zone)
+                found = await chat_search.find(self.pool, self.meaning, self.library, shelves, request, now, embedding)
+            self._count(situation, embedding)
+        return found
+
+    async def read_chat(self, caller: Caller, request: ChatRead) -> PastChat:
+        async with self._reading(caller, request.chat) as situation:
+            shelves = audience.shelves(situation)
+            if shelves.shelves and (approval := await self._approval(situation)):
+                return PastChat(chat_id=request.chat_id, approval=approval)
+            return await chat_search.read(self.pool, shelves, caller.org_id, request)
+
+    async def open_subject(self, caller: Caller, request: SubjectOpen) -> OpenedSubject:
+        raise Refused(Code.NOT_FOUND, "No subject of that name can be opened from this chat.")
+
+    @asynccontextmanager
+    async def _reading(self, caller: Caller, chat: Chat | None) -> AsyncIterator[Situation]:
+        try:
+            async with asyncio.timeout(self.seconds):
+                situation = await directory.situation(self.pool, caller, chat)
+                if situation.is_revoked:
+                    raise Refused(Code.UNAUTHENTICATED, "The token's person or organization has been deleted.")
+                yield situation
+        except PASSING_FAULTS:
+            raise Refused(Code.UNAVAILABLE, "Memory did not answer in time. Carry on without it.") from None
+
+    async def _reach_for(self, situation: Situation, search: MemorySearch) -> Reach:
+        """Asking for someone else's memories is a review, for those who may review; for others, only a filter."""
+        caller, owner_id = situation.caller, search.owner_id
+        if owner_id and owner_id != caller.user_id and not search.chat and search.scope in (None, Scope.PERSONAL):
+            under_review = audience.review_reach(situation, owner_id)
+            if under_review.spaces:
+                await audit.record(self.pool, caller, "review.search", owner_id)
+                return under_review
+        return audience.reach(situation)
+
+    async def _approval(self, situation: Situation) -> Approval | None:
+        if situation.chat and situation.caller.via is Via.ASSISTANT and audience.must_ask(situation, "search"):
+            return await store.ask(self.pool, situation.caller, situation.chat)
+        return None
+
+    def _count(self, situation: Situation, embedding: asyncio.Task[Embedded | None]) -> None:
+        if embedding.done() and (embedded := embedding.result()):
+            self.spending.add(situation, embedded.tokens)

@@ -1,0 +1,159 @@
+"""Recall's SQL over memories. Each statement's cost is bounded by what it returns, not by what is stored."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+from uuid import UUID, uuid4
+
+from asyncpg import Record
+
+from notewell.shared import reading
+from notewell.shared.audience import Reach
+from notewell.shared.caller import Caller
+from notewell.shared.events.inbound import Chat
+from notewell.shared.memory import Status
+from notewell.shared.postgres import Database
+from notewell.shared.reading import COLUMNS, WITHIN_REACH, reach_arguments
+from notewell.shared.recall_api import Approval, MemorySearch
+from notewell.shared.settings import Section
+from notewell.shared.text.hashing import term_keys
+
+# A term with this many memories in one space says little about any of them.
+COMMON = 64
+_MOST_SUBJECTS = 60
+
+_AUTHOR = """CASE WHEN m.scope <> 'personal' THEN (
+    SELECT data ->> 'name' FROM directory WHERE (org_id, kind, id) = (m.org_id, 'member', m.author_id)) END AS author"""
+_KEPT = f"{WITHIN_REACH} AND m.status = 'kept'"
+_CURRENT = f"{_KEPT} AND coalesce(m.state, 'open') = 'open'"
+# Each yields up to $6 memories from each space or subject. $7 is the organization's space.
+_SECTIONS = {
+    Section.ORG: f"SELECT m.* FROM memories m WHERE {_CURRENT} AND m.space = $7 ORDER BY seq DESC LIMIT $6",
+    Section.PROFILE: f"""SELECT m.* FROM subjects s, LATERAL (
+        SELECT * FROM memories m WHERE {_CURRENT} AND m.subject_id = s.id ORDER BY seq DESC LIMIT $6) m
+        WHERE s.space = $8 AND s.grouping = 'you'""",
+    Section.COMMITMENTS: f"""SELECT m.* FROM unnest($1::uuid[]) AS one (space), LATERAL (
+        SELECT * FROM memories m WHERE {_KEPT} AND m.space = one.space AND m.state = 'open'
+        ORDER BY due_at, seq LIMIT $6) m""",
+    Section.RECENT: f"""SELECT m.* FROM unnest($1::uuid[]) AS one (space), LATERAL (
+        SELECT * FROM memories m WHERE {_CURRENT} AND m.space = one.space ORDER BY seq DESC LIMIT $6) m
+        ORDER BY seq DESC LIMIT $6""",
+}
+_CONTEXT = " UNION ALL ".join(
+    f"""SELECT '{section}' AS section, {COLUMNS}, {_AUTHOR}
+        FROM ({memories}) m, LATERAL (SELECT * FROM subjects WHERE id = m.subject_id LIMIT 1) s
+        WHERE '{section}' = ANY($9::text[])"""
+    for section, memories in _SECTIONS.items()
+)
+
+
+async def context_rows(
+    database: Database, reach: Reach, sections: Collection[Section], most: int, *, org: UUID, personal: UUID
+) -> list[Record]:
+    return await database.fetch(_CONTEXT, *reach_arguments(reach), most, org, personal, list(sections))
+
+
+async def subject_index(database: Database, reach: Reach) -> list[Record]:
+    return await database.fetch(
+        f"""SELECT listed.id, title, scope, oldest_id FROM unnest($1::uuid[]) AS one (space), LATERAL (
+                SELECT s.id, s.title, s.updated_at, oldest.scope, oldest.id AS oldest_id FROM subjects s, LATERAL (
+                    SELECT id, scope FROM memories m WHERE {_KEPT} AND m.subject_id = s.id ORDER BY seq LIMIT 1) oldest
+                WHERE s.space = one.space ORDER BY s.updated_at DESC LIMIT {_MOST_SUBJECTS}) listed
+            ORDER BY updated_at DESC, listed.id LIMIT {_MOST_SUBJECTS}""",
+        *reach_arguments(reach),
+    )
+
+
+async def names(database: Database, org_id: str, user_ids: Collection[str]) -> dict[str, str]:
+    rows = await database.fetch(
+        "SELECT id, data ->> 'name' FROM directory WHERE org_id = $1 AND kind = 'member' AND id = ANY($2)",
+        org_id,
+        user_ids,
+    )
+    return {row[0]: row[1] for row in rows}
+
+
+async def notes(database: Database, caller: Caller, chat: Chat, sharing: str) -> str:
+    text: str | None = await database.fetchval(
+        "SELECT text FROM notes WHERE (org_id, chat_id, user_id, sharing) = ($1, $2, $3, $4)",
+        caller.org_id,
+        chat.id,
+        caller.user_id,
+        sharing,
+    )
+    return text or ""
+
+
+def _wanted(search: MemorySearch) -> tuple[str, list[Any]]:
+    """A condition on `memories m`, with arguments from $7. Only the filters in use appear, so each mix has its plan."""
+    status = Status.KEPT if search.chat else search.status
+    filters = (
+        ("m.status = {}", None if search.as_of else status),
+        # What was retracted is withdrawn from chats, for any date.
+        (
+            f"""m.status IN ('kept', 'superseded'{"" if search.chat else ", 'retracted'"})
+                AND m.said_at <= {{0}} AND (m.status = 'kept' OR m.ended_at > {{0}})""",
+            search.as_of,
+        ),
+        ("m.kind = {}", search.kind),
+        ("m.scope = {}", search.scope),
+        ("m.workspace_id = {}", search.workspace_id),
+        ("{} IN (m.owner_id, m.assignee_id, CASE WHEN m.state IS NULL THEN m.author_id END)", search.owner_id),
+        ("(SELECT lower(title) FROM subjects WHERE id = m.subject_id) = lower({})", search.subject),
+        ("m.last_said_at >= {}", search.since),
+        ("m.said_at <= {}", search.until),
+    )
+    used = [(condition, value) for condition, value in filters if value is not None]
+    return " AND ".join(c.format(f"${n}") for n, (c, _) in enumerate(used, 7)), [value for _, value in used]
+
+
+async def postings(
+    database: Database, reach: Reach, search: MemorySearch, terms: Sequence[str], most: int
+) -> list[list[UUID]]:
+    """For each term up to `most` memories of each space that hold it, and last those that hold every term."""
+    if not terms:
+        return [[]]
+    wanted, arguments = _wanted(search)
+    keys = [term_keys(space, terms) for space in reach.spaces]
+    probes = [f"{{{','.join(map(str, probe))}}}" for every in keys for probe in (*zip(every), every)]
+    # The inner OFFSET keeps the term index as the only way in: any other would scan the whole space.
+    rows = await database.fetch(
+        f"""SELECT ARRAY(
+                SELECT id FROM (SELECT * FROM memories WHERE terms @> probe::int[] OFFSET 0) m
+                WHERE {WITHIN_REACH} AND {wanted} LIMIT {most})
+            FROM unnest($6::text[]) AS probe""",
+        *reach_arguments(reach),
+        probes,
+        *arguments,
+    )
+    step = len(terms) + 1
+    return [[memory_id for row in rows[at::step] for memory_id in row[0]] for at in range(step)]
+
+
+async def confirmed(database: Database, reach: Reach, search: MemorySearch, ids: Sequence[UUID]) -> list[Record]:
+    wanted, arguments = _wanted(search)
+    return await reading.select(database, reach, f"m.id = ANY($6) AND {wanted}", ids, *arguments) if ids else []
+
+
+async def ask(database: Database, caller: Caller, chat: Chat) -> Approval | None:
+    """Uses up a granted approval, or returns the one that the person has yet to grant."""
+    row = await database.fetchrow(
+        """WITH here AS (
+               SELECT id, state FROM approvals
+               WHERE org_id = $1 AND user_id = $2 AND chat_id = $3 AND agent_id IS NOT DISTINCT FROM $4
+                   AND state IN ('granted', 'waiting')
+               ORDER BY state LIMIT 1 FOR UPDATE
+           ), used AS (
+               DELETE FROM approvals WHERE id = (SELECT id FROM here WHERE state = 'granted')
+           ), asked AS (
+               INSERT INTO approvals (org_id, user_id, chat_id, agent_id, id)
+               SELECT $1, $2, $3, $4, $5 WHERE NOT EXISTS (SELECT FROM here) RETURNING id, state)
+           SELECT * FROM here UNION ALL SELECT * FROM asked""",
+        caller.org_id,
+        caller.user_id,
+        chat.id,
+        chat.agent_id,
+        uuid4(),
+    )
+    assert row is not None
+    waits = row["state"] == "waiting"
+    return Approval(id=row["id"], chat_id=chat.id, agent_id=chat.agent_id, state="waiting") if waits else None
