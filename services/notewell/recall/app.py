@@ -1,15 +1,16 @@
 """Wires the recall service."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from notewell.recall.handlers import Reads
 from notewell.recall.library import Library
 from notewell.recall.meaning import Meaning
-from notewell.recall.periods import vocabulary
 from notewell.recall.spending import Spending
 from notewell.shared.inference import Inference
 from notewell.shared.recall_api import Recall
 from notewell.shared.runtime import Runtime
+from notewell.shared.text.dates import period_in
 from notewell.shared.vectors.index import Index
 
 # The part of a read's deadline that the embedder, and then the vector store, may each take.
@@ -23,7 +24,8 @@ async def start(runtime: Runtime, index: Index) -> Recall:
     runtime.stack.callback(inference.close)
     meaning = Meaning(replace(index, inference=inference), config.read_seconds * _PATIENCE)
     library, spending = Library(pool, config.archive_cache_megabytes * 2**20), Spending(pool)
-    vocabulary()
+    # Builds the date vocabulary now, so that the first search does not.
+    period_in("last week", datetime.now(UTC))
     runtime.stack.push_async_callback(spending.close)
     await runtime.repeat("search-usage", spending.flush, every=1)
     await runtime.repeat("shelves", library.sweep, every=5)
