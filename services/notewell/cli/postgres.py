@@ -101,14 +101,20 @@ def embedded_postgres(data_dir: Path, cache_dir: Path) -> Iterator[str]:
         if not cluster.exists():
             _create_cluster(launcher, cluster, log)
         _prepare(cluster, launcher.account)
-        password = _ensure_password(launcher, cluster, log)
+        _ensure_password(launcher, cluster, log)
         port = _port(data_dir / "port")
         settings = [f"--{name}={value}" for name, value in (_SETTINGS | {"port": str(port)}).items()]
         # SIGINT is Postgres's fast shutdown: it disconnects clients and writes a checkpoint.
         command = launcher.command("postgres", cluster, *settings)
         server = stack.enter_context(tethered(command, "INT", **launcher.options(cluster)))
         _wait_until_ready(server, cluster, log)
-        yield f"postgresql://{_ROLE}:{password}@{_HOST}:{port}/postgres?sslmode=disable"
+        yield running_dsn(data_dir)
+
+
+def running_dsn(data_dir: Path) -> str:
+    """The DSN of the server that runs, or last ran, on `data_dir`."""
+    password, port = ((data_dir / name).read_text().strip() for name in ("password", "port"))
+    return f"postgresql://{_ROLE}:{password}@{_HOST}:{port}/postgres?sslmode=disable"
 
 
 @contextmanager
@@ -174,10 +180,10 @@ def _hand_over(folder: Path, account: pwd.struct_passwd | None) -> None:
             os.chown(path, account.pw_uid, account.pw_gid, follow_symlinks=False)
 
 
-def _ensure_password(launcher: _Launcher, cluster: Path, log: Path) -> str:
+def _ensure_password(launcher: _Launcher, cluster: Path, log: Path) -> None:
     path = cluster.with_name("password")
-    if path.exists() and (password := path.read_text().strip()):
-        return password
+    if path.exists() and path.read_text().strip():
+        return
     password = secrets.token_hex(32)
     # Stretching adds nothing to 256 random bits, and would slow every connection.
     settings = ["--scram_iterations=16", "--exit_on_error=on", "--log_min_error_statement=panic"]
@@ -187,7 +193,6 @@ def _ensure_password(launcher: _Launcher, cluster: Path, log: Path) -> str:
         raise _failure("Postgres could not set its password", log)
     with _private_file(path) as descriptor:
         os.write(descriptor, password.encode())
-    return password
 
 
 def _port(path: Path) -> int:

@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from notewell.shared.errors import SetupError
+
 # A cluster opens only under the major version that made it.
 MAJOR = 18
 
@@ -16,7 +18,7 @@ _SYSTEM_CACHE = Path("/Library/Caches/notewell" if sys.platform == "darwin" else
 _COMPLETE = ".complete"
 
 
-class PostgresError(RuntimeError):
+class PostgresError(SetupError):
     """The embedded Postgres cannot run. The message is written for the user."""
 
 

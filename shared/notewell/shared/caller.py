@@ -25,3 +25,4 @@ class Caller(BaseModel, frozen=True):
     permissions: list[str] = []
     workspaces: dict[str, WorkspaceRole] = {}
     issued_at: datetime | None = None
+    expires_at: datetime | None = None

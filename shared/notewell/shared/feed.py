@@ -17,7 +17,7 @@ class Item:
     space: UUID
     actor_id: str | None
     type: Literal["memory-changed", "notification"]
-    memory_id: UUID
+    memory_id: UUID | None
     body: str
 
 

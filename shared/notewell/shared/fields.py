@@ -1,11 +1,12 @@
 """Field types that clean or refuse what Postgres and the date library cannot take."""
 
 import re
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field
 from pydantic_core import PydanticCustomError
 
 # Half a surrogate pair is what a JavaScript client leaves when it cuts an emoji in two.
@@ -39,6 +40,6 @@ Zone = Annotated[str, Field(max_length=64, examples=["Europe/London"]), AfterVal
 Moment = Annotated[AwareDatetime, AfterValidator(_plausible)]
 
 
-def explain(error: ValidationError) -> str:
+def explain(errors: Sequence[Mapping[str, Any]]) -> str:
     """Which fields are wrong and why, without their values."""
-    return "; ".join(f"{'.'.join(map(str, e['loc'])) or 'body'}: {e['msg']}" for e in error.errors()[:5])
+    return "; ".join(f"{'.'.join(map(str, e['loc'])) or 'body'}: {e['msg']}" for e in errors[:5])

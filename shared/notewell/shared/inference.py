@@ -1,13 +1,15 @@
 """Runs the models off the event loop."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
+A = TypeVar("A")
 T = TypeVar("T")
+_SLICE = 8
 
 
 class Inference:
@@ -18,6 +20,12 @@ class Inference:
 
     async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._executor, partial(function, *args, **kwargs))
+
+    async def map(self, function: Callable[[A], T], items: Sequence[A]) -> list[T]:
+        """In small slices, so that a full batch uses every thread and leaves gaps for the other stages."""
+        slices = [items[start : start + _SLICE] for start in range(0, len(items), _SLICE)]
+        done = await asyncio.gather(*(self.run(lambda some: [*map(function, some)], some) for some in slices))
+        return [result for results in done for result in results]
 
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)

@@ -56,7 +56,8 @@ async def open_pool(url: str, size: int = 10) -> AsyncIterator[Pool]:
         max_size=size,
         init=_prepare,
         reset=_keep_session,
-        server_settings={"jit": "off", "timezone": "UTC"},
+        # Plans are cached from when a table was small or a queue empty, and must still use its index once it is not.
+        server_settings={"jit": "off", "timezone": "UTC", "enable_seqscan": "off"},
     )
     try:
         yield pool

@@ -90,9 +90,17 @@ async def mark_failed(connection: Connection, work: Unfinished, cause: str) -> N
         await announce(connection, {work.key: result})
 
 
+def _as_it_stands(result: Result, is_settled: bool) -> Result:
+    """A turn that was deleted or fenced on its way never got a receipt of its own."""
+    is_stale = is_settled and result.receipt.outcome in ("pending", "failed")
+    return no_longer_kept(result.receipt.turn_id) if is_stale else result
+
+
 async def load(database: Database, keys: Sequence[UUID]) -> dict[UUID, Finished]:
-    rows = await database.fetch("SELECT key, org_id, user_id, result FROM receipts WHERE key = ANY($1)", keys)
-    results = [Result.model_validate(row["result"]) for row in rows]
+    rows = await database.fetch(
+        "SELECT *, EXISTS (SELECT FROM inbox WHERE key = r.key) AS settled FROM receipts r WHERE key = ANY($1)", keys
+    )
+    results = [_as_it_stands(Result.model_validate(row["result"]), row["settled"]) for row in rows]
     named = [step.memory_id for result in results for step in result.receipt.steps]
     titles = await subject_titles(database, named) if named else {}
     return {

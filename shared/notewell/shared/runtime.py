@@ -28,6 +28,14 @@ class Runtime:
     consumers: list[Consumer[Any]] = field(default_factory=list)
     # Set after a commit that added to the outbox, so that the relay need not wait for its next poll.
     outbox_filled: asyncio.Event = field(default_factory=asyncio.Event)
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)
+    on_stopping: list[Callable[[], None]] = field(default_factory=list)
+
+    def stop(self) -> None:
+        """Tells open streams to end, so that shutdown need not wait for them."""
+        self.stopping.set()
+        for callback in self.on_stopping:
+            callback()
 
     async def consume(self, service: str, topic: Topic[E], handler: Handler[E]) -> None:
         consumer = Consumer(service, topic, handler, partial(bury, self.pool, self.bus, service))

@@ -97,6 +97,14 @@ class Situation:
         return chat, chat.model_copy(update={"visibility": visibility, "project": project})
 
     @property
+    def sharing(self) -> str:
+        """Who can open the chat, as a key that changes whenever that does."""
+        views = self.views_of_chat
+        in_shared_project = any(view.project and view.project.mode is ProjectMode.SHARED for view in views)
+        visibilities = sorted({view.visibility for view in views} - {Visibility.PRIVATE}) or [Visibility.PRIVATE]
+        return "+".join([*visibilities, *(["project"] if in_shared_project else [])])
+
+    @property
     def workspaces(self) -> dict[str, WorkspaceRole]:
         """Current memberships. Only the platform can vouch by naming a workspace in a chat; a person cannot."""
         roles = dict(self.caller.workspaces)

@@ -78,7 +78,7 @@ class Consumer(Generic[E]):
         try:
             event = self._model.model_validate(json.loads(record.value))
         except ValidationError as error:
-            return explain(error)
+            return explain(error.errors())
         except (ValueError, RecursionError):
             return "the value is not valid JSON"
         return Delivery(event, record.received_at, record.trace_id or new_trace_id())

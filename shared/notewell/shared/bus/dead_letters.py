@@ -44,7 +44,9 @@ def _unfinished(record: Record) -> receipts.Unfinished | None:
 
 
 async def bury(pool: Pool, bus: Bus, service: str, record: Record, cause: str) -> None:
-    letter = DeadLetter(topic=record.topic, partition=record.partition, offset=record.offset, service=service, cause=cause)
+    letter = DeadLetter(
+        topic=record.topic, partition=record.partition, offset=record.offset, service=service, cause=cause
+    )
     letter_id = derived(record.topic, record.partition, record.offset, service)
     await bus.publish([Outgoing.of(DEAD_LETTERS, record.topic, letter, letter_id, record.trace_id)])
     async with transaction(pool) as connection:

@@ -24,7 +24,8 @@ class LogBus:
         topics = {message.topic for message in messages}
         await self._pool.execute(
             f"""INSERT INTO bus_log (topic, key, value, trace_id)
-                SELECT m.* FROM ({_UNLESS_DURABLE}) AS mode, unnest($2::text[], $3::text[], $4::bytea[], $5::text[]) m""",
+                SELECT m.* FROM ({_UNLESS_DURABLE}) AS mode,
+                                unnest($2::text[], $3::text[], $4::bytea[], $5::text[]) m""",
             not topics <= _REDONE_AFTER_A_CRASH,
             [message.topic for message in messages],
             [message.key for message in messages],

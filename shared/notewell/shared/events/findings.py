@@ -47,6 +47,8 @@ class Request(BaseModel):
     action: Literal["forget", "done", "cancel", "move"]
     text: str
     due_at: datetime | None = None
+    # It points ("make that Tuesday") without saying at what.
+    vague: bool = False
 
 
 class Findings(BaseModel):

@@ -187,7 +187,9 @@ class DirectoryEvent(BaseModel):
         return derived("directory", self.org_id, self.id)
 
 
-class CommitmentEvent(BaseModel):
+class CommitmentChange(BaseModel):
+    """A commitment event without its text."""
+
     id: Id
     org_id: Id
     type: Literal["commitment.made", "commitment.rescheduled", "commitment.done", "commitment.cancelled"]
@@ -195,8 +197,11 @@ class CommitmentEvent(BaseModel):
     at: Moment | None = Field(None, description="When it happened there. Orders reschedules that arrive out of order.")
     workspace_id: Id | None = None
     owner_id: Id | None = None
-    text: Statement | None = None
     due_at: Moment | None = None
+
+
+class CommitmentEvent(CommitmentChange):
+    text: Statement | None = None
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

@@ -23,7 +23,7 @@ class MemoryChanged(BaseModel):
     org_id: str
     chat_id: str | None
     turn_id: str | None
-    memory_id: UUID
+    memory_id: UUID | None = Field(description="Null when all of a person's memories were removed.")
     type: StepType
     label: str
     audience: Audience

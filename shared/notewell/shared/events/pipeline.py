@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from notewell.shared.caller import Caller
 from notewell.shared.errors import Code
 from notewell.shared.events.findings import Findings, Request
-from notewell.shared.events.inbound import Chat, CommitmentEvent, Person
+from notewell.shared.events.inbound import Chat, CommitmentChange, Person
 from notewell.shared.memory import CommitmentState, Group, Kind, Receipt, Scope, Source, Status, Usage
 
 Decision = Literal["keep", "drop", "restore", "retract", "done", "cancel"]
@@ -36,7 +36,8 @@ class Restored(BaseModel):
     ended_at: datetime | None = None
     state: CommitmentState | None = None
     owner: str | None = None
-    replaced_by_key: UUID | None = None
+    # The stored memory that replaced it, so successors are imported first.
+    replaced_by: UUID | None = None
 
 
 class Save(BaseModel):
@@ -73,7 +74,7 @@ class Track(BaseModel):
     """Another system's commitment event. Its text travels as the work's text."""
 
     type: Literal["track"] = "track"
-    event: CommitmentEvent
+    event: CommitmentChange
 
 
 class Decide(BaseModel):
@@ -100,7 +101,13 @@ class Wipe(BaseModel):
     erase: bool
 
 
-Command = Learn | Save | Edit | Mention | SaveNotes | Track | Decide | Reschedule | Delete | Wipe
+class Inform(BaseModel):
+    """Stands for a directory event, which goes straight to the writer."""
+
+    type: Literal["inform"] = "inform"
+
+
+Command = Learn | Save | Edit | Mention | SaveNotes | Track | Decide | Reschedule | Delete | Wipe | Inform
 
 
 class Line(BaseModel):
@@ -120,6 +127,7 @@ class Work(BaseModel):
     received_at: datetime | None = None
     # The words as they were given. The privacy filter takes them off the bus.
     lines: list[Line] = []
+    earlier: list[Line] = []
     findings: Findings = Findings()
     usage: Usage = Usage()
 
@@ -128,6 +136,7 @@ class Parcel(BaseModel):
     """What the privacy filter hands the writer through Postgres, since it may hold words that are never kept."""
 
     lines: list[Line] = []
+    chat_title: str | None = None
     requests: list[Request] = []
 
 

@@ -1,0 +1,3 @@
+from notewell.cli.main import app
+
+app(prog_name="notewell")

@@ -1,0 +1,96 @@
+"""What `serve` and `run` share: settings, models, the runtime, and an HTTP server that stops on a signal."""
+
+import asyncio
+import signal
+import socket
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+
+import uvicorn
+from fastapi import FastAPI
+from pydantic import ValidationError
+
+from notewell.shared.bus.base import Bus
+from notewell.shared.config import Config
+from notewell.shared.errors import SetupError
+from notewell.shared.inference import Inference
+from notewell.shared.logs import configure_logs
+from notewell.shared.models.embedder import DEFAULT_EMBEDDER, LocalEmbedder
+from notewell.shared.models.tagger import DEFAULT_BASE, Tagger
+from notewell.shared.postgres import Pool
+from notewell.shared.runtime import Runtime
+
+_DRAIN_SECONDS = 5
+
+
+def configured() -> Config:
+    try:
+        config = Config()
+    except ValidationError as error:
+        faults = (f"NOTEWELL_{'_'.join(map(str, e['loc'])).upper()}: {e['msg']}" for e in error.errors())
+        raise SetupError("; ".join(faults)) from None
+    configure_logs(config.log_level)
+    return config
+
+
+def load_tagger(config: Config) -> Tagger:
+    return Tagger.load(config.cache_dir, config.tagger_base or DEFAULT_BASE)
+
+
+def load_embedder(config: Config) -> LocalEmbedder:
+    return LocalEmbedder.load(config.cache_dir, config.embedding_model or DEFAULT_EMBEDDER)
+
+
+def bound(host: str, port: int) -> socket.socket:
+    """Taken first, so that a port in use is reported before any download."""
+    listening = socket.socket(
+        socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP
+    )
+    listening.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listening.bind((host, port))
+    except OSError as error:
+        listening.close()
+        raise SetupError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another with --port.") from None
+    return listening
+
+
+@asynccontextmanager
+async def running(config: Config, pool: Pool, bus: Bus) -> AsyncIterator[Runtime]:
+    async with AsyncExitStack() as stack:
+        inference = Inference(config.inference_threads)
+        stack.callback(inference.close)
+        yield Runtime(config, pool, bus, inference, stack)
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """uvicorn would raise the signal again on its way out, before the services behind it had stopped."""
+        yield
+
+
+async def serve_until_signalled(
+    runtime: Runtime, app: FastAPI, listening: socket.socket, when_ready: Callable[[], None] = lambda: None
+) -> None:
+    server = _Server(
+        uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=_DRAIN_SECONDS,
+        )
+    )
+
+    def stop() -> None:
+        server.should_exit = True
+        runtime.stop()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop)
+    listening.listen(2048)
+    when_ready()
+    await server.serve([listening])

@@ -1,0 +1,62 @@
+"""Wires the gateway."""
+
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+
+from notewell.gateway.call import Gateway
+from notewell.gateway.door import Door
+from notewell.gateway.guard import PROTECTED, Guard
+from notewell.gateway.identity import Authenticator
+from notewell.gateway.listener import Listener
+from notewell.gateway.routes import browsing, changing, events, me, org, platform, recall
+from notewell.gateway.tokens import Tokens
+from notewell.shared.health import health_routes
+from notewell.shared.problems import MEDIA_TYPE, Problem, answer_with_problems
+from notewell.shared.recall_api import Recall
+from notewell.shared.runtime import Runtime
+
+# The most used come first, since routes are tried in order.
+ROUTERS = [recall.router, platform.router, changing.router, browsing.router, me.router, org.router, events.router]
+
+
+class Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Says what the guard enforces: credentials on every protected route, and problem documents for errors."""
+        document = super().openapi()
+        components = document["components"]
+        components["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
+        for path, operations in document["paths"].items():
+            for operation in operations.values() if path.startswith(PROTECTED) else ():
+                operation["security"] = [{"bearer": []}]
+                content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+                operation["responses"]["default"] = {"description": "A problem document", "content": content}
+        return document
+
+
+def api() -> FastAPI:
+    """The routes alone, which is enough to describe them."""
+    app = Api(
+        title="Notewell",
+        version=version("notewell"),
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    for router in ROUTERS:
+        app.include_router(router, prefix="/v1", responses={"default": {"model": Problem}})
+    answer_with_problems(app)
+    return app
+
+
+async def start(runtime: Runtime, recall: Recall) -> FastAPI:
+    config = runtime.config
+    listener, tokens = Listener(config.database_url.get_secret_value()), Tokens(config)
+    await runtime.repeat("listener", listener.listen, every=1)
+    runtime.on_stopping.append(listener.wake_all)
+    app = api()
+    app.state.gateway = Gateway(runtime, Door(runtime, listener), recall, tokens)
+    app.include_router(health_routes(runtime))
+    app.add_middleware(Guard, Authenticator(config.platform_keys, tokens, runtime.pool))
+    return app

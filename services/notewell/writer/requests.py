@@ -1,0 +1,87 @@
+"""Carries out "forget that", "it went out" and "make that Tuesday"."""
+
+from datetime import timedelta
+
+from notewell.shared.audience import May, Reach, grant, reach
+from notewell.shared.events.findings import Request
+from notewell.shared.memory import CommitmentState, Scope, Status
+from notewell.shared.text.hashing import fingerprint
+from notewell.writer import naming, neighbours, permissions, removal, review, store
+from notewell.writer.desk import Job
+from notewell.writer.stored import Stored
+
+_CONSIDERED = 5
+# A turn's own lane keeps it behind the person's earlier turns, and a later turn can carry the same bus time.
+_TICK = timedelta(milliseconds=1)
+
+
+async def carry_out(job: Job, request: Request) -> None:
+    permitted = grant(job.situation)
+    if job.work.chat and not permitted.may & May.LEARN:
+        job.skip(permitted.reason)
+    elif request.action == "forget":
+        job.unarchivable = True
+        await _forget(job, request, reach(job.situation))
+    else:
+        await _close_or_move(job, request, reach(job.situation))
+
+
+async def _named(job: Job, request: Request, near: list[Stored]) -> Stored | None:
+    if len(same := [s for s in near if s.fingerprint == fingerprint(s.space, request.text)]) == 1:
+        return same[0]
+    verdicts = await job.desk.compare([(stored.text, request.text) for stored in near], "request")
+    return naming.the_one(request.text, near, [verdict.names for verdict in verdicts])
+
+
+async def _forget(job: Job, request: Request, among: Reach) -> None:
+    def removable(stored: Stored) -> bool:
+        in_the_record = stored.scope == Scope.WORKSPACE and stored.status == Status.KEPT
+        return (stored.scope == Scope.PERSONAL or in_the_record) and permissions.answers_for(job.situation, stored)
+
+    vector = await job.vector_of(request.text)
+    near = await neighbours.nearest(job, among, request.text, vector, wanted=removable, limit=_CONSIDERED)
+    current = [stored for stored in near if stored.status != Status.SUPERSEDED]
+    named: list[Stored] = []
+    if example := naming.whole_subject(request.text, near):
+        in_subject = await store.within(job.connection, among, "m.subject_id = $6", example.subject_id)
+        named = list(filter(removable, in_subject))
+    elif one := await _named(job, request, current) or naming.the_one(request.text, near, [0] * len(near)):
+        named = [one]
+    if not named:
+        job.reason = "unclear_which_memory"
+    for stored in named:
+        if stored.scope == Scope.WORKSPACE:
+            await review.apply_decision(job, "retract", stored)
+    if personal := [stored.id for stored in named if stored.scope == Scope.PERSONAL]:
+        fence = job.received_at - _TICK if job.turn_id else job.received_at
+        await removal.forget(job, await store.with_history(job.connection, personal), fence)
+
+
+async def _close_or_move(job: Job, request: Request, among: Reach) -> None:
+    def closable(stored: Stored) -> bool:
+        is_open = stored.status == Status.KEPT and stored.state == CommitmentState.OPEN
+        return is_open and permissions.may_close(job.situation, stored)
+
+    if request.vague:
+        named = await _pointed_at(job, among)
+        named = named if named and closable(named) else None
+    else:
+        vector = await job.vector_of(request.text)
+        near = await neighbours.nearest(job, among, request.text, vector, wanted=closable, limit=_CONSIDERED)
+        named = await _named(job, request, near)
+    if named is None or (request.action == "move" and request.due_at is None):
+        job.reason = "unclear_which_commitment"
+    elif request.action == "move":
+        await review.move(job, named, request.due_at)
+    else:
+        await review.apply_decision(job, "done" if request.action == "done" else "cancel", named)
+
+
+async def _pointed_at(job: Job, among: Reach) -> Stored | None:
+    """What "that" means: the only open commitment made in this chat, or else the person's only one."""
+    caller, chat = job.work.caller, job.work.chat
+    own = "m.status = 'kept' AND m.state = 'open' AND $3 IN (m.assignee_id, m.author_id)"
+    here = "m.id IN (SELECT memory_id FROM evidence WHERE org_id = $6 AND chat_id = $7)"
+    found = await store.within(job.connection, among, f"{own} AND {here} LIMIT 2", caller.org_id, chat and chat.id)
+    found = found or await store.within(job.connection, among, f"{own} LIMIT 2")
+    return found[0] if len(found) == 1 else None

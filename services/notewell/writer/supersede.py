@@ -1,0 +1,92 @@
+"""Decides whether a new statement repeats a stored memory, replaces it, or stands beside it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from notewell.shared.events.findings import About
+from notewell.shared.memory import CommitmentState, Kind, Scope, Source, Status
+from notewell.writer.stored import Stored
+
+_LIKELY = 0.6
+# Someone who adds a statement themselves means it to stand, so only a sure verdict may merge or replace it.
+_SURE = 0.97
+# Learning a refused statement again does more harm than missing a similar one.
+_PLAUSIBLE = 0.35
+# A tool call and its turn resolve "in an hour" moments apart.
+_SAME_TIME = timedelta(minutes=5)
+REFUSED = (Status.RETRACTED, Status.DROPPED)
+_DELIBERATE = (Source.HAND, Source.MEMBER, Source.INTEGRATION)
+
+
+@dataclass(frozen=True)
+class Compared:
+    stored: Stored
+    repeats: float
+    replaces: float
+
+
+@dataclass(frozen=True)
+class Relation:
+    # `refused`: it was retracted or dropped. `outdated`: it arrived after the value that replaced it.
+    kind: Literal["adds", "repeats", "replaces", "outdated", "refused"]
+    others: tuple[Stored, ...] = ()
+
+
+def comparable(new: Stored, stored: Stored) -> bool:
+    """Whether the two can be about the same thing at all."""
+    if stored.status in REFUSED and stored.space == new.space:
+        return True
+    if stored.narrowed_to not in ("", new.narrowed_to) or stored.project_id not in (None, new.project_id):
+        return False
+    if new.by_agent:
+        return True
+    if stored.status == Status.SUPERSEDED or stored.state not in (None, CommitmentState.OPEN):
+        # Only the same old words arriving again; said afresh, they are a new value or a new promise.
+        is_old = new.source == Source.IMPORT or new.said_at <= stored.last_said_at
+        return is_old and new.fingerprint == stored.fingerprint
+    if new.kind == stored.kind == Kind.COMMITMENT:
+        return (new.assignee_id, new.assignee_name) == (stored.assignee_id, stored.assignee_name) or (
+            new.scope == Scope.PERSONAL and new.assignee_id is not None and stored.assignee_id is not None
+        )
+    # In shared memory, "I" is a different person for each author.
+    about_speakers = new.scope == Scope.WORKSPACE and not (new.about == stored.about == About.WORK)
+    return not about_speakers or new.author_id == stored.author_id
+
+
+def _has_new_time(new: Stored, stored: Stored) -> bool:
+    if new.due_at is None or stored.state != CommitmentState.OPEN or new.source == Source.IMPORT:
+        return False
+    return stored.due_at is None or abs(new.due_at - stored.due_at) > _SAME_TIME
+
+
+def relate(new: Stored, compared: Sequence[Compared]) -> Relation:
+    deliberate = new.source in _DELIBERATE
+    threshold = _SURE if deliberate else _LIKELY
+    live = [c for c in compared if c.stored.status not in REFUSED]
+    same = sorted((c for c in live if c.repeats >= threshold), key=lambda c: -c.repeats)
+    refused = tuple(c.stored for c in compared if c.stored.status in REFUSED and c.repeats >= _PLAUSIBLE)
+    # Once someone has added it again by hand, the kept copy counts and the refusal does not.
+    if refused and not deliberate and not any(c.stored.status == Status.KEPT for c in same):
+        return Relation("refused", refused)
+    if new.by_agent:
+        # An agent that rewords what it was given has added nothing, and it never overrules a person.
+        echoes = tuple(c.stored for c in live if c.repeats + c.replaces >= _PLAUSIBLE)
+        return Relation("refused", echoes) if echoes else Relation("adds")
+    if same and not _has_new_time(new, same[0].stored):
+        return Relation("repeats", (same[0].stored,))
+    replaced = tuple(
+        c.stored
+        for c in live
+        if (c.replaces >= threshold or c in same)
+        and c.stored.status == Status.KEPT
+        and c.stored.project_id == new.project_id
+        and (c.stored.kind == Kind.COMMITMENT) == (new.kind == Kind.COMMITMENT)
+    )
+    if not replaced:
+        return Relation("adds")
+    newer = tuple(stored for stored in replaced if stored.last_said_at > new.said_at)
+    # A save happens now, whatever time the platform's clock gave earlier turns.
+    is_dated = new.source in (Source.CHAT, Source.WORKFLOW, Source.IMPORT)
+    return Relation("outdated", newer) if newer and is_dated else Relation("replaces", replaced)
