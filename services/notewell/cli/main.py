@@ -1,20 +1,16 @@
 """The notewell command. Each subcommand imports what it needs when it runs, so that --help is quick."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from notewell.shared.errors import SetupError
+from notewell.cli import client_commands, operator_commands, transfer_commands
+from notewell.cli.options import DEFAULT_DATA, DEFAULT_PORT, Data, Port, plain_errors
 
-DEFAULT_DATA, DEFAULT_PORT = Path(".notewell"), 8420
 app = typer.Typer(help="The memory of a chat platform.", no_args_is_help=True, pretty_exceptions_enable=False)
-
-Data = Annotated[Path, typer.Option(envvar="NOTEWELL_DATA", help="The folder that holds the embedded data.")]
-Port = Annotated[int, typer.Option(envvar="NOTEWELL_PORT", min=1, max=65535)]
+for module in (client_commands, transfer_commands, operator_commands):
+    app.add_typer(module.commands)
 
 
 class Service(StrEnum):
@@ -24,16 +20,6 @@ class Service(StrEnum):
     WRITER = "writer"
     RECALL = "recall"
     REMINDER = "reminder"
-
-
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    """What the operator can fix is told in a sentence, not a traceback."""
-    try:
-        yield
-    except SetupError as error:
-        typer.echo(f"notewell: {error}", err=True)
-        raise typer.Exit(1) from None
 
 
 @app.command()

@@ -8,7 +8,6 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
 import uvicorn
 from fastapi import FastAPI
-from pydantic import ValidationError
 
 from notewell.shared.bus.base import Bus
 from notewell.shared.config import Config
@@ -24,11 +23,7 @@ _DRAIN_SECONDS = 5
 
 
 def configured() -> Config:
-    try:
-        config = Config()
-    except ValidationError as error:
-        faults = (f"NOTEWELL_{'_'.join(map(str, e['loc'])).upper()}: {e['msg']}" for e in error.errors())
-        raise SetupError("; ".join(faults)) from None
+    config = Config.load()
     configure_logs(config.log_level)
     return config
 

@@ -13,10 +13,12 @@ import uvloop
 from pydantic import SecretStr
 
 from notewell.cli import process
+from notewell.cli.options import KEY_FILE
 from notewell.cli.postgres import embedded_postgres
 from notewell.cli.welcome import welcome
 from notewell.extractor import app as extractor
 from notewell.gateway import app as gateway
+from notewell.gateway.web.app import mount_sample
 from notewell.privacy_filter import app as privacy_filter
 from notewell.recall import app as recall
 from notewell.reminder import app as reminder
@@ -30,7 +32,6 @@ from notewell.shared.vectors.edge import open_edge
 from notewell.shared.vectors.index import Index
 from notewell.writer import app as writer
 
-KEY_FILE = "platform-key"
 _CONNECTIONS = 24
 
 
@@ -58,7 +59,7 @@ def serve(data: Path, port: int) -> None:
             config = config.model_copy(
                 update=given | ({"platform_key": SecretStr(_kept_key(data))} if key_file else {})
             )
-            when_ready = partial(welcome, config, port, key_file)
+            when_ready = partial(welcome, port, key_file)
             uvloop.run(_run(config, data, listening, *models.result(), when_ready))
 
 
@@ -68,7 +69,7 @@ async def _run(
     listening: socket.socket,
     embedder: LocalEmbedder,
     tagger: Tagger,
-    when_ready: Callable[[], None],
+    when_ready: Callable[[str], None],
 ) -> None:
     async with open_pool(config.database_url.get_secret_value(), _CONNECTIONS) as pool:
         await migrate(pool)
@@ -81,4 +82,5 @@ async def _run(
             await extractor.start(runtime, tagger)
             await reminder.start(runtime)
             app = await gateway.start(runtime, await recall.start(runtime, index))
-            await process.serve_until_signalled(runtime, app, listening, when_ready)
+            sign_in = mount_sample(app, app.state.gateway)
+            await process.serve_until_signalled(runtime, app, listening, partial(when_ready, sign_in))

@@ -5,20 +5,51 @@ from typing import Any
 
 from fastapi import FastAPI
 
+from notewell.gateway import mcp_endpoint
 from notewell.gateway.call import Gateway
 from notewell.gateway.door import Door
 from notewell.gateway.guard import PROTECTED, Guard
 from notewell.gateway.identity import Authenticator
+from notewell.gateway.importing import app as importing
 from notewell.gateway.listener import Listener
-from notewell.gateway.routes import browsing, changing, events, me, org, platform, recall
+from notewell.gateway.routes import (
+    browsing,
+    changing,
+    events,
+    me,
+    notifications,
+    org,
+    platform,
+    proxy,
+    recall,
+    suggestions,
+    tools,
+    transfer,
+    usage,
+)
 from notewell.gateway.tokens import Tokens
+from notewell.gateway.web import app as web
 from notewell.shared.health import health_routes
 from notewell.shared.problems import MEDIA_TYPE, Problem, answer_with_problems
 from notewell.shared.recall_api import Recall
 from notewell.shared.runtime import Runtime
 
 # The most used come first, since routes are tried in order.
-ROUTERS = [recall.router, platform.router, changing.router, browsing.router, me.router, org.router, events.router]
+ROUTES = (
+    recall,
+    platform,
+    changing,
+    proxy,
+    tools,
+    browsing,
+    me,
+    org,
+    events,
+    notifications,
+    suggestions,
+    transfer,
+    usage,
+)
 
 
 class Api(FastAPI):
@@ -44,8 +75,8 @@ def api() -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    for router in ROUTERS:
-        app.include_router(router, prefix="/v1", responses={"default": {"model": Problem}})
+    for routes in ROUTES:
+        app.include_router(routes.router, prefix="/v1", responses={"default": {"model": Problem}})
     answer_with_problems(app)
     return app
 
@@ -56,7 +87,10 @@ async def start(runtime: Runtime, recall: Recall) -> FastAPI:
     await runtime.repeat("listener", listener.listen, every=1)
     runtime.on_stopping.append(listener.wake_all)
     app = api()
-    app.state.gateway = Gateway(runtime, Door(runtime, listener), recall, tokens)
+    app.state.gateway = gateway = Gateway(runtime, Door(runtime, listener), recall, tokens)
+    await importing.start(gateway)
+    await mcp_endpoint.mount(app, gateway)
+    web.mount(app)
     app.include_router(health_routes(runtime))
     app.add_middleware(Guard, Authenticator(config.platform_keys, tokens, runtime.pool))
     return app

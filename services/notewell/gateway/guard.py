@@ -11,6 +11,8 @@ from notewell.shared.postgres import PASSING_FAULTS
 from notewell.shared.problems import problem_for
 
 LARGEST_BODY = 32 * 1024 * 1024
+# An upload is streamed to storage, so it can be far larger.
+LARGEST_UPLOAD = 8 * 1024 * 1024 * 1024
 # Everything under these paths needs credentials, so no route can be added there without them.
 PROTECTED = ("/v1/", "/mcp")
 # What `curl -d` sends when it is not told otherwise.
@@ -43,6 +45,10 @@ class Guard:
         if scope["type"] != "http" or not scope["path"].startswith(PROTECTED):
             return await self._app(scope, receive, send)
         started, headers = time.perf_counter(), dict(scope["headers"])
+        is_upload = scope["path"] == "/v1/imports" and not headers.get(b"content-type", b"").startswith(
+            b"application/json"
+        )
+        limit = LARGEST_UPLOAD if is_upload else LARGEST_BODY
 
         async def send_timed(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -52,10 +58,10 @@ class Guard:
 
         try:
             scope["identity"] = await self._authenticator.identify(headers)
-            if int(headers.get(b"content-length", 0)) > LARGEST_BODY:
-                raise _too_large(LARGEST_BODY)
+            if int(headers.get(b"content-length", 0)) > limit:
+                raise _too_large(limit)
         except (Refused, Unavailable, *PASSING_FAULTS) as error:
             return await problem_for(error)(scope, receive, send_timed)
-        if headers.get(b"content-type") in _MEANT_AS_JSON:
+        if headers.get(b"content-type") in _MEANT_AS_JSON and not is_upload:
             scope["headers"] = list((headers | {b"content-type": b"application/json"}).items())
-        await self._app(scope, _limited(receive, LARGEST_BODY), send_timed)
+        await self._app(scope, _limited(receive, limit), send_timed)

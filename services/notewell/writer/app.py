@@ -4,6 +4,7 @@ from functools import partial
 
 from notewell.shared.events.topics import CLEARED, DIRECTORY, ORDERS
 from notewell.shared.models.tagger import Tagger
+from notewell.shared.retention import prune
 from notewell.shared.runtime import Runtime
 from notewell.shared.vectors.index import Index
 from notewell.writer import indexer, pruning
@@ -21,4 +22,4 @@ async def start(runtime: Runtime, index: Index, tagger: Tagger) -> None:
         "indexer", partial(indexer.drain, runtime.pool, index), every=2, woken_by=writer.backlog_filled
     )
     await runtime.repeat("quiet-chats", writer.catch_up_quiet_chats, every=min(30, runtime.config.quiet_chat_seconds))
-    await runtime.repeat("pruning", partial(pruning.prune, runtime.pool), every=30)
+    await runtime.repeat("pruning", partial(prune, runtime.pool, pruning.RETENTION), every=30)

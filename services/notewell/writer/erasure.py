@@ -14,12 +14,19 @@ from notewell.writer import archive, subjects
 from notewell.writer.desk import Job
 
 _SWITCHED_OFF = {"memory": False, "chat_search": False, "daily_suggestions": False, "org_learning": False}
-# Every table with text or ids of a person, under `org_id` and `user_id`, other than memories and the archive.
-TABLES_BY_PERSON = ("notes", "receipts", "parcels", "held_turns", "approvals")
-TABLES_BY_ORG = (
-    *TABLES_BY_PERSON,
-    *("subjects", "fences", "feed", "commitment_refs", "org_keys", "audit_log", "usage", "directory"),
-)
+
+
+async def _delete_everywhere(job: Job, **owner: str) -> None:
+    """From every table that has these columns, so that a new table cannot be forgotten."""
+    tables = await job.connection.fetch(
+        """SELECT attrelid::regclass::text FROM pg_attribute JOIN pg_class ON oid = attrelid
+           WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace AND attname = ANY($1)
+           GROUP BY attrelid HAVING count(*) = cardinality($1) ORDER BY attrelid""",
+        list(owner),
+    )
+    condition = " AND ".join(f"{column} = ${number}" for number, column in enumerate(owner, start=1))
+    for (table,) in tables:
+        await job.connection.execute(f"DELETE FROM {table} WHERE {condition}", *owner.values())
 
 
 async def _delete_memories(job: Job, condition: str, *arguments: Any) -> None:
@@ -53,8 +60,6 @@ async def erase(job: Job, user_id: str) -> None:
     connection, person = job.connection, (job.work.caller.org_id, user_id)
     await reset(job, user_id)
     await archive.delete(job.desk, "org_id = $1 AND user_id = $2", *person)
-    for table in TABLES_BY_PERSON:
-        await connection.execute(f"DELETE FROM {table} WHERE org_id = $1 AND user_id = $2", *person)
     await connection.execute("DELETE FROM evidence WHERE org_id = $1 AND speaker_id = $2", *person)
     await _delete_memories(job, "org_id = $1 AND author_id = $2 AND status IN ('waiting', 'dropped')", *person)
     # The organization's totals stay right, without saying whose they were.
@@ -68,6 +73,7 @@ async def erase(job: Job, user_id: str) -> None:
                embedding_tokens = usage.embedding_tokens + excluded.embedding_tokens""",
         *person,
     )
+    await _delete_everywhere(job, org_id=person[0], user_id=user_id)
     change = {"erased_at": job.received_at, "settings": _SWITCHED_OFF}
     await directory.update(connection, person[0], "member", user_id, change)
 
@@ -125,7 +131,6 @@ async def delete_org(job: Job) -> None:
     org_id = job.work.caller.org_id
     await _delete_memories(job, "org_id = $1", org_id)
     await archive.delete(job.desk, "org_id = $1", org_id)
-    for table in TABLES_BY_ORG:
-        await job.connection.execute(f"DELETE FROM {table} WHERE org_id = $1", org_id)
+    await _delete_everywhere(job, org_id=org_id)
     await _delete_from_the_bus(job, lane(org_id, None), as_prefix=True)
     await directory.update(job.connection, org_id, "org", "", {"deleted_at": job.received_at})

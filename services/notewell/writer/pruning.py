@@ -1,13 +1,10 @@
-"""Deletes what has outlived its use, so that nothing grows without bound."""
+"""How long the pipeline's tables keep their rows."""
 
 from datetime import timedelta
 
 from notewell.shared.events.topics import TOPICS
-from notewell.shared.postgres import Pool
 
-_BATCH = 5000
 _OUTBOUND = ", ".join(f"'{topic.name}'" for topic in TOPICS if topic.direction == "out")
-# Table, its time column (with any further condition before it), and how long rows stay.
 RETENTION = (
     # Far longer than any topic's retention, so that no replay can outlive its claim.
     ("inbox", "at", timedelta(days=400)),
@@ -20,15 +17,3 @@ RETENTION = (
     ("bus_log", "parked AND received_at", timedelta(days=3)),
     ("bus_log", f"topic IN ({_OUTBOUND}) AND received_at", timedelta(minutes=1)),
 )
-
-
-async def prune(pool: Pool) -> bool:
-    more = False
-    for table, column, kept_for in RETENTION:
-        deleted = await pool.execute(
-            f"""DELETE FROM {table} WHERE ctid = ANY(ARRAY(
-                    SELECT ctid FROM {table} WHERE {column} < now() - $1::interval LIMIT {_BATCH}))""",
-            kept_for,
-        )
-        more |= deleted == f"DELETE {_BATCH}"
-    return more

@@ -1,14 +1,28 @@
 """The operator's settings, from NOTEWELL_* environment variables."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from notewell.shared.errors import SetupError
 
-class Config(BaseSettings):
+
+class FromEnvironment(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="NOTEWELL_", env_ignore_empty=True, hide_input_in_errors=True)
+
+    @classmethod
+    def load(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            faults = (f"NOTEWELL_{'_'.join(map(str, e['loc'])).upper()}: {e['msg']}" for e in error.errors())
+            raise SetupError("; ".join(faults)) from None
+
+
+class Config(FromEnvironment):
+    """What every service shares. A setting that only one part reads is declared beside that part."""
 
     # Comma-separated. The first signs tokens and all are accepted, so a key can be rotated without downtime.
     platform_key: SecretStr = SecretStr("")
@@ -21,7 +35,7 @@ class Config(BaseSettings):
     database_connections: int = Field(10, ge=4)
     kafka_brokers: str = ""
     kafka_partitions: int = Field(12, gt=0)
-    kafka_replicas: int = -1  # the broker's default
+    kafka_replicas: int | None = Field(None, gt=0)  # three, or as many as there are brokers
     topic_prefix: str = ""
     qdrant_url: str = ""
     qdrant_api_key: SecretStr | None = None

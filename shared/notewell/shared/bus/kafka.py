@@ -110,11 +110,12 @@ async def create_topics(config: Config) -> None:
     await admin.start()
     try:
         present = set(await admin.list_topics())
+        replicas = config.kafka_replicas or min(3, len((await admin.describe_cluster())["brokers"]))
         missing = [
             NewTopic(
                 config.topic_prefix + topic.name,
                 config.kafka_partitions,
-                config.kafka_replicas,
+                replicas,
                 topic_configs={
                     "retention.ms": str(topic.retention_hours * 3_600_000),
                     # Kafka deletes only closed segments, so a quiet topic would otherwise keep text for a week more.

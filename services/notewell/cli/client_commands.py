@@ -1,0 +1,5 @@
+"""Commands that talk to a running Notewell."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that work on the stored data."""
+
+import typer
+
+commands = typer.Typer()

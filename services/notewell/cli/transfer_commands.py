@@ -1,0 +1,5 @@
+"""The import and export commands."""
+
+import typer
+
+commands = typer.Typer()

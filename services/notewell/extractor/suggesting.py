@@ -1,0 +1,6 @@
+"""Daily suggestions."""
+
+from notewell.extractor.handlers import Extractor
+
+
+async def start(extractor: Extractor) -> None: ...

@@ -1,0 +1,1 @@
+"""Reads other products' exports and feeds them to the pipeline."""

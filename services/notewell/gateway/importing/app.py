@@ -1,0 +1,6 @@
+"""Wires the importer."""
+
+from notewell.gateway.call import Gateway
+
+
+async def start(gateway: Gateway) -> None: ...

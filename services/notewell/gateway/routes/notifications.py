@@ -1,0 +1,5 @@
+"""A person's notifications."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["person"])

@@ -1,0 +1,5 @@
+"""The OpenAI-compatible proxy."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["assistant"])

@@ -1,0 +1,5 @@
+"""Daily suggestion runs."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["organization"])

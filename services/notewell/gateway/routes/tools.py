@@ -1,0 +1,5 @@
+"""Agent tools over HTTP."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["assistant"])

@@ -1,0 +1,5 @@
+"""The usage report."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["organization"])
