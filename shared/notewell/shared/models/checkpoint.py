@@ -11,13 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from notewell.shared.errors import SetupError
+
 Floats = NDArray[np.float32]
 
 GRANITE = "ibm-granite/granite-embedding-107m-multilingual"
+MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORD_TABLE = "embeddings.word_embeddings.weight"
 
-# Stored vectors and the tagger's weights fit one revision, so the default model must not move under them.
-_REVISIONS = {GRANITE: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"}
+# Stored vectors and the tagger's weights fit one revision, so the default models must not move under them.
+_REVISIONS = {GRANITE: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5", MINILM: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"}
 _REQUIRED = ("config.json", "model.safetensors")
 _VOCABULARIES = ("sentencepiece.bpe.model", "tokenizer.json")
 _OPTIONAL = ("1_Pooling/config.json", "sentence_bert_config.json")
@@ -25,7 +28,7 @@ _OPTIONAL = ("1_Pooling/config.json", "sentence_bert_config.json")
 _STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 
 
-class ModelError(Exception):
+class ModelError(SetupError):
     """A model cannot be found, or is not of a kind that Notewell runs."""
 
 

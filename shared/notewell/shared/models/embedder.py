@@ -22,6 +22,7 @@ class LocalEmbedder:
     def __init__(self, name: str, checkpoint: Checkpoint, cache_dir: Path) -> None:
         self.name = name
         self.dimensions: int = checkpoint.config["hidden_size"]
+        self._checkpoint = checkpoint
         self._vocabulary = vocabulary_in(checkpoint.folder)
         trained_for = checkpoint.settings("sentence_bert_config.json").get("max_seq_length") or _MOST_TOKENS
         self._limit = min(trained_for, checkpoint.config["max_position_embeddings"], _MOST_TOKENS)
@@ -33,7 +34,7 @@ class LocalEmbedder:
             return encoder_graph(checkpoint.encoder_weights(), checkpoint.config, first_only=first_only)
 
         pooling = "first" if first_only else "mean"
-        self._encoder = Encoder(checkpoint, cache_dir, f"embedder-{checkpoint.fingerprint()}-{pooling}", build)
+        self._encoder = Encoder(cache_dir, f"embedder-{checkpoint.fingerprint()}-{pooling}", build)
 
     @classmethod
     def load(cls, cache_dir: Path, model: str = DEFAULT_EMBEDDER) -> "LocalEmbedder":
@@ -46,7 +47,7 @@ class LocalEmbedder:
         tokens = []
         for row, text in enumerate(texts):
             ids = self._vocabulary.encode(text[: self._limit * _LONGEST_TOKEN], self._limit)
-            vector = self._encoder.run(ids).mean(axis=0)
+            vector = self._encoder.run(self._checkpoint.word_vectors(ids)).mean(axis=0)
             vectors[row] = vector / np.linalg.norm(vector)
             tokens.append(len(ids))
         return vectors, tokens

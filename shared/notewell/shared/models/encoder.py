@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import onnxruntime
 
-from notewell.shared.models.checkpoint import Checkpoint, Floats
+from notewell.shared.models.checkpoint import Floats
 
 # Part of each cached graph's name: raise it when `graph.py` changes what it writes.
 _GRAPH_VERSION = 1
@@ -20,7 +20,7 @@ class Encoder:
     batching measured under 5% faster.
     """
 
-    def __init__(self, checkpoint: Checkpoint, cache_dir: Path, name: str, build: Callable[[], bytes]) -> None:
+    def __init__(self, cache_dir: Path, name: str, build: Callable[[], bytes]) -> None:
         file = cache_dir / f"{name}-v{_GRAPH_VERSION}.onnx"
         if not file.exists():
             print(f"Preparing {file.name} (first run only)", file=sys.stderr, flush=True)
@@ -31,11 +31,10 @@ class Encoder:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
-        self._checkpoint = checkpoint
 
-    def run(self, ids: list[int]) -> Floats:
-        """One row for each token."""
-        rows: Floats = self._session.run(None, {"words": self._checkpoint.word_vectors(ids)[None]})[0][0]
+    def run(self, words: Floats) -> Floats:
+        """From a row for each token's word vector to a row for its result."""
+        rows: Floats = self._session.run(None, {"words": words[None]})[0][0]
         return rows
 
 

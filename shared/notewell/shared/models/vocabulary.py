@@ -1,6 +1,7 @@
 """Turns text into token ids."""
 
-from functools import cache
+import hashlib
+import threading
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -54,11 +55,20 @@ class _TokenizerFile:
         return ids if len(ids) <= limit else [*ids[: limit - 1], ids[-1]]
 
 
-@cache
+_loaded: dict[bytes, Pieces] = {}
+_loading = threading.Lock()
+
+
 def vocabulary_in(folder: Path) -> Vocabulary:
-    """One copy a process, which the embedder and the tagger share."""
-    pieces = folder / "sentencepiece.bpe.model"
-    return Pieces(pieces) if pieces.exists() else _TokenizerFile(folder / "tokenizer.json")
+    """Models with the same pieces, as the default embedder and the tagger are, share one copy."""
+    file = folder / "sentencepiece.bpe.model"
+    if not file.exists():
+        return _TokenizerFile(folder / "tokenizer.json")
+    digest = hashlib.sha256(file.read_bytes()).digest()
+    with _loading:
+        if digest not in _loaded:
+            _loaded[digest] = Pieces(file)
+        return _loaded[digest]
 
 
 def _encodable(text: str) -> str:

@@ -1,0 +1,149 @@
+"""The local extractor: from the tagger's spans to candidates and requests, with no language model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from notewell.extractor.message import ReadMessage
+from notewell.extractor.pronouns import Referent, loose_pronoun, referent_of, with_referent
+from notewell.extractor.statements import candidate_of, due_in
+from notewell.shared.events.findings import About, Candidate, Findings, Request
+from notewell.shared.memory import Kind
+from notewell.shared.models.blocking import SURE_ALONE, blocked_in
+from notewell.shared.models.labels import ACTIONS
+from notewell.shared.models.reading import Span
+from notewell.shared.models.tagger import Tagger
+from notewell.shared.models.wording import fits, tidy
+from notewell.shared.text.words import terms
+
+# A request removes or closes something, so it takes more than a statement does.
+_SURE_OF_REQUEST = 0.6
+# An agent's "always do this" is advice: only a person can set a rule.
+_AGENT_KINDS = {
+    Kind.ADVICE: Kind.ADVICE,
+    Kind.RULE: Kind.ADVICE,
+    Kind.DECISION: Kind.DECISION,
+    Kind.COMMITMENT: Kind.COMMITMENT,
+}
+
+
+@dataclass(frozen=True)
+class Exchange:
+    user: list[str]
+    assistant: list[str]
+    # The chat's messages before this turn, oldest first, as (role, text). Nothing is learned from them alone.
+    earlier: list[tuple[str, str]]
+    # In the speaker's time zone.
+    at: datetime
+    learn_from_agent: bool = False
+
+
+def extract(tagger: Tagger, exchanges: Sequence[Exchange]) -> list[Findings]:
+    return [_findings(tagger, exchange) for exchange in exchanges]
+
+
+def describe(tagger: Tagger, texts: Sequence[str], at: datetime) -> list[Findings]:
+    """For texts that someone chose to save: one candidate each, its text unchanged. The privacy filter judges it."""
+    return [
+        Findings(candidates=[candidate_of(text, text, reading.whole, at)])
+        for text, reading in zip(texts, tagger.read(texts), strict=True)
+    ]
+
+
+def _findings(tagger: Tagger, exchange: Exchange) -> Findings:
+    found = Findings()
+    previous = _last("user", exchange.earlier)
+    for text in exchange.user:
+        message = ReadMessage(tagger, text)
+        found.candidates += _stated(tagger, message, previous, exchange.at)
+        found.candidates += _agreed(tagger, message, exchange)
+        found.requests += _requested(tagger, message, previous, exchange.at)
+        found.blocked += (hit.category for hit in blocked_in(message.text, message.reading))
+        previous = text
+    for text in exchange.assistant if exchange.learn_from_agent else ():
+        found.candidates += (
+            candidate.model_copy(update={"kind": _AGENT_KINDS[candidate.kind], "about": About.WORK, "by_agent": True})
+            for candidate in _stated(tagger, ReadMessage(tagger, text, assistant=True), "", exchange.at, cues=False)
+            if candidate.kind in _AGENT_KINDS
+        )
+    found.candidates = list({candidate.text.casefold(): candidate for candidate in found.candidates}.values())
+    found.blocked = list(dict.fromkeys(found.blocked))
+    return found
+
+
+def _last(role: str, messages: list[tuple[str, str]]) -> str:
+    return next((text for speaker, text in reversed(messages) if speaker == role), "")
+
+
+def _stated(
+    tagger: Tagger, message: ReadMessage, previous: str, at: datetime, *, cues: bool = True
+) -> Iterator[Candidate]:
+    spans = message.statements()
+    asked, for_team = (message.cued(cue, spans if cues else []) for cue in ("ask", "team"))
+    private = cues and bool(message.reading.labelled("private"))
+    for span in spans:
+        statement, referent = _standing_alone(tagger, message, span, previous)
+        if statement and fits(statement):
+            candidate = candidate_of(statement, message.text, span, at, referent)
+            candidate.quote, candidate.sentence = message.words(span), message.around(span)
+            candidate.asked = span in asked or span in for_team
+            candidate.for_team, candidate.private = span in for_team and not private, private
+            yield candidate
+
+
+def _standing_alone(
+    tagger: Tagger, message: ReadMessage, span: Span, previous: str
+) -> tuple[str | None, Referent | None]:
+    """The span's wording, or none if it has a pronoun that nothing explains."""
+    pronoun = loose_pronoun(message.text, span)
+    if not pronoun:
+        return tidy(message.words(span)), None
+    word = message.text[pronoun.start : pronoun.end]
+    referent = referent_of(word, message.text, message.reading, span.start)
+    if not referent and previous and not any(mark.end <= span.start for mark in message.reading.whole.marks):
+        before = ReadMessage(tagger, previous)
+        referent = referent_of(word, before.text, before.reading, len(before.text))
+    return (tidy(with_referent(message.text, span, pronoun, referent)), referent) if referent else (None, None)
+
+
+def _agreed(tagger: Tagger, message: ReadMessage, exchange: Exchange) -> Iterator[Candidate]:
+    """Accepting what the assistant has just proposed makes it the person's decision."""
+    agreements = message.cues("agree")
+    if not agreements or not exchange.earlier or exchange.earlier[-1][0] != "assistant":
+        return
+    reply = ReadMessage(tagger, exchange.earlier[-1][1], assistant=True)
+    proposal = max(reply.cues("proposal"), key=lambda span: span.end - span.start, default=None)
+    if proposal and fits(statement := tidy(reply.words(proposal))):
+        decision = replace(tagger.read([statement])[0].whole, label=Kind.DECISION)
+        candidate = candidate_of(statement, statement, decision, exchange.at)
+        candidate.quote, candidate.sentence = message.words(agreements[0]), message.around(agreements[0])
+        candidate.private = bool(message.reading.labelled("private"))
+        yield candidate
+
+
+def _requested(tagger: Tagger, message: ReadMessage, previous: str, at: datetime) -> Iterator[Request]:
+    for span in message.reading.labelled(*ACTIONS):
+        if span.probability < _SURE_OF_REQUEST:
+            continue
+        text = _named(tagger, message, span, previous) or tidy(message.words(span))
+        due_at = due_in(message.text, span, at) if span.label == "move" else None
+        # A request travels on to the writer, and what is blocked was never stored for it to name.
+        if (span.label != "move" or due_at) and not blocked_in(text, tagger.read([text])[0], SURE_ALONE):
+            vague = span.label == "move" and _only_points(message.text, span)
+            yield Request.model_validate({"action": span.label, "text": text, "due_at": due_at, "vague": vague})
+
+
+def _only_points(text: str, span: Span) -> bool:
+    """Apart from the time it has a verb at most, as in "make that Tuesday"."""
+    times = [term for mark in span.marks if mark.name == "d" for term in terms(text[mark.start : mark.end])]
+    return len(set(terms(text[span.start : span.end])) - set(times)) <= 1
+
+
+def _named(tagger: Tagger, message: ReadMessage, request: Span, previous: str) -> str | None:
+    """ "Forget what I just said" names the statement before it, provided there was only one."""
+    pointing = sum(mark.end - mark.start for mark in request.marks if mark.name == "x")
+    if request.label != "forget" or pointing * 2 <= request.end - request.start:
+        return _standing_alone(tagger, message, request, previous)[0]
+    before = ReadMessage(tagger, previous)
+    statements = before.statements()
+    return tidy(before.words(statements[0])) if len(statements) == 1 else None

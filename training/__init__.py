@@ -1,0 +1,1 @@
+"""Trains the tagger. Nothing in the product imports this."""

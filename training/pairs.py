@@ -1,0 +1,76 @@
+"""Draws each epoch's pairs: the corpus, what follows from it, and the unrelated pairs that fill a real store."""
+
+import random
+from collections.abc import Iterator, Sequence
+
+from notewell.shared.models.labels import KINDS
+from training.augment import is_english
+from training.corpus import Message, Pair, Run, parse_pairs, read
+from training.fillers import Fillers
+
+_FRAMED_LINES, _FROM_SPANS = 400, 350
+
+
+class Pairs:
+    def __init__(self, lines: Sequence[list[Pair]], messages: Sequence[Message], rng: random.Random) -> None:
+        self._lines, self._rng = lines, rng
+        self._frames = list(read("pair-frames", lambda line, _: line))
+        self._fillers = Fillers([message for message in messages if is_english(message)], rng)
+        self._statements = [span for message in messages for span in message.spans() if span[0].label in KINDS]
+        self._named = [span for span in self._statements if _names(span)]
+
+    def draw(self) -> list[Pair]:
+        rng = self._rng
+        written = [pair for line in self._lines for pair in line]
+        drawn = list(written)
+        for line in self._lines:
+            implied, other = list(_implied(line)), rng.choice(written)
+            drawn += rng.sample(implied, len(implied) // 5)
+            if other.stored != line[0].stored and rng.random() < 0.5:
+                drawn.append(Pair(line[0].stored, "~" if other.sign in "!~" else "+", other.later))
+        for frame in rng.choices(self._frames, k=_FRAMED_LINES):
+            drawn += rng.sample(parse_pairs(self._fillers.fill(frame, consistently=True)), 3)
+        for _ in range(_FROM_SPANS):
+            drawn += self._from_spans()
+        return [Pair(self._restyled(pair.stored), pair.sign, self._restyled(pair.later)) for pair in drawn]
+
+    def _from_spans(self) -> Iterator[Pair]:
+        """A statement is named by its own subject and not by another's, and stands beside any other statement."""
+        span, other = self._rng.sample(self._named, 2)
+        stored, name = _text(span), self._rng.choice(_names(other))
+        if name not in stored:
+            yield (
+                Pair(stored, "!", self._rng.choice(_names(span)))
+                if self._rng.random() < 0.5
+                else Pair(stored, "~", name)
+            )
+        first, second = self._rng.sample([stored, _text(self._rng.choice(self._statements))], 2)
+        yield Pair(first, "+", second) if self._rng.random() < 0.85 else Pair(first, "=", first)
+
+    def _restyled(self, text: str) -> str:
+        chance = self._rng.random()
+        if chance < 0.14:
+            return text.lower() if chance < 0.08 else text + "."
+        return text[0].upper() + text[1:] if chance < 0.6 else text
+
+
+def _implied(line: list[Pair]) -> Iterator[Pair]:
+    """`*` is a pair that replaces or repeats: read backwards, "says more" becomes "says nothing new"."""
+    stored = line[0].stored
+    yield from (Pair(stored, "=", stored), Pair(stored, "!", stored))
+    for pair in line:
+        if pair.sign == "+":
+            yield from (Pair(pair.later, "+", stored), Pair(stored, "~", pair.later))
+        elif pair.sign == ">":
+            yield Pair(pair.later, "*", stored)
+        elif pair.sign == "=":
+            yield from (Pair(stored, "!", pair.later), Pair(pair.later, "*", stored))
+            yield from (Pair(pair.later, "+", other.later) for other in line if other.sign == "+")
+
+
+def _text(span: tuple[Run, ...]) -> str:
+    return "".join(run.text for run in span)
+
+
+def _names(span: tuple[Run, ...]) -> list[str]:
+    return [run.text for run in span if run.mark in ("p", "a", "t")]

@@ -1,0 +1,46 @@
+"""Trains the tagger from the corpus, writes its weights and scores them: `python -m training.train`."""
+
+import argparse
+import random
+from pathlib import Path
+
+from notewell.shared.models.checkpoint import Checkpoint
+from notewell.shared.models.tagger import DEFAULT_BASE
+from notewell.shared.models.vocabulary import Pieces
+from notewell.shared.models.weights import SHIPPED, write_weights
+from training.augment import Messages
+from training.corpus import held_out, parse_message, parse_pairs, read
+from training.examples import Example, message_example, pair_example
+from training.fit import fit
+from training.pairs import Pairs
+from training.sieve import fit_sieve
+from training.validate import report
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--base", default=DEFAULT_BASE, help="a hub name or a folder")
+    parser.add_argument("--output", type=Path, default=SHIPPED)
+    parser.add_argument("--epochs", type=int, default=7)
+    parser.add_argument("--rate", type=float, default=2e-4)
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+
+    rng = random.Random(arguments.seed)
+    base = Checkpoint.open(arguments.base)
+    pieces = Pieces(base.folder / "sentencepiece.bpe.model")
+    corpus = [message for message in read("spans", parse_message) if not held_out(message.text)]
+    messages = Messages(corpus, rng)
+    pairs = Pairs([line for line in read("pairs", parse_pairs) if not held_out(line[0].stored)], corpus, rng)
+
+    def draw() -> list[Example]:
+        spans = [message_example(message, pieces) for message in messages.draw()]
+        return spans + [pair_example(pair, pieces) for pair in pairs.draw()]
+
+    arrays = fit(base, draw, arguments.epochs, arguments.rate, rng).arrays()
+    write_weights(arguments.output, arrays | fit_sieve(messages.draw(), base, pieces, rng), base.fingerprint())
+    report(base, arguments.output)
+
+
+if __name__ == "__main__":
+    main()
