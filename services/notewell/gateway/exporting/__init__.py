@@ -1,0 +1,1 @@
+"""Writes out all that a caller may see."""
