@@ -1,81 +1,43 @@
-"""Turns each turn or command into one piece of work for the privacy filter."""
+"""Takes turns and commands to the privacy filter, by way of the language model where one is configured."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from zoneinfo import ZoneInfo
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+from uuid import uuid4
 
 from notewell.extractor import local
-from notewell.shared import directory
+from notewell.extractor.model_queue import MOST_WAITING, ModelQueue, Waiting
+from notewell.extractor.preparing import exchange_of, extracted, work_for
+from notewell.extractor.prompt import question_for
+from notewell.shared import directory, metrics, receipts, usage
 from notewell.shared.audience import May, grant
 from notewell.shared.bus.base import Outgoing
 from notewell.shared.bus.consumer import Delivery
-from notewell.shared.caller import Caller, Via
-from notewell.shared.events.findings import Findings, Request
+from notewell.shared.events.findings import Findings
 from notewell.shared.events.inbound import Turn
-from notewell.shared.events.pipeline import Learn, Line, Mention, SaveNotes, Work
+from notewell.shared.events.outbound import TokensUsed
+from notewell.shared.events.pipeline import Learn, Work
 from notewell.shared.events.topics import CANDIDATES
 from notewell.shared.ids import lane
+from notewell.shared.models.masking import mask
 from notewell.shared.models.tagger import Tagger
+from notewell.shared.postgres import transaction
 from notewell.shared.runtime import Runtime
-from notewell.shared.situation import Situation
-from notewell.shared.text.frames import without_context
+from notewell.shared.situation import Situation, fenced
 
-_SPOKEN = ("user", "assistant")
+if TYPE_CHECKING:
+    from notewell.extractor.language_model import LanguageModel
 
-
-def work_for(delivery: Delivery[Turn]) -> Work:
-    turn = delivery.event
-    return Work(
-        key=turn.key,
-        caller=Caller(via=Via.ASSISTANT, org_id=turn.org_id, user_id=turn.user_id),
-        chat=turn.chat,
-        command=Learn(turn_id=turn.id, speaker=turn.user, at=turn.at or delivery.received_at, replaces=turn.replaces),
-        lines=[Line(role=m.role, speaker=m.name, text=m.text) for m in turn.messages if m.role in _SPOKEN],
-        earlier=[Line(role=m.role, text=m.text) for m in turn.earlier if m.role in _SPOKEN],
-    )
+_LEASE_MARGIN_SECONDS = 15
 
 
-def exchange_of(work: Work, turn: Learn, situation: Situation) -> local.Exchange:
-    zone = ZoneInfo(turn.speaker.timezone) if turn.speaker and turn.speaker.timezone else situation.zone
-    first_said = next((number for number, line in enumerate(work.lines) if line.role == "user"), 0)
-    return local.Exchange(
-        user=[line.text for line in work.lines if line.role == "user"],
-        assistant=[line.text for line in work.lines if line.role == "assistant"],
-        earlier=[(line.role, line.text) for line in (*work.earlier, *work.lines[:first_said])],
-        at=turn.at.astimezone(zone),
-        learn_from_agent=May.LEARN_WORKSPACE in grant(situation).may,
-    )
-
-
-def _lines_to_archive(work: Work, turn: Learn, situation: Situation) -> list[Line]:
-    """Text goes no further than this service unless search or a daily read needs it."""
-    if turn.import_started_at or not grant(situation).may & May.BE_ARCHIVED:
-        return []
-    return [line.model_copy(update={"text": without_context(line.text)}) for line in work.lines]
-
-
-def extracted(tagger: Tagger, work: Work, situation: Situation) -> Work:
-    assert work.received_at is not None
-    command, texts = work.command, [line.text for line in work.lines]
-    findings, lines = Findings(), []
-    if isinstance(command, Learn):
-        if grant(situation).may & May.LEARN:
-            [findings] = local.extract(tagger, [exchange_of(work, command, situation)])
-        lines = _lines_to_archive(work, command, situation)
-    elif isinstance(command, Mention):
-        findings = Findings(requests=[Request(action=command.action, text=text) for text in texts])
-    elif isinstance(command, SaveNotes):
-        lines = work.lines
-    elif texts:
-        said_at = getattr(command, "said_at", None) or work.received_at
-        [findings] = local.describe(tagger, texts[:1], said_at.astimezone(situation.zone))
-    return work.model_copy(update={"findings": findings, "lines": lines, "earlier": []})
-
-
-@dataclass(frozen=True)
 class Extractor:
-    runtime: Runtime
-    tagger: Tagger
+    def __init__(self, runtime: Runtime, tagger: Tagger, model: "LanguageModel | None" = None) -> None:
+        self.runtime, self.tagger, self._model = runtime, tagger, model
+        concurrency, seconds = (model.config.llm_concurrency, model.config.llm_seconds) if model else (1, 0)
+        # Without a model it only drains what an earlier run with one has left.
+        self.queue = ModelQueue(runtime.pool, concurrency, seconds + _LEASE_MARGIN_SECONDS, self._finish)
 
     async def handle_turns(self, deliveries: Sequence[Delivery[Turn]]) -> None:
         await self.handle_commands([Delivery(work_for(d), d.received_at, d.trace_id) for d in deliveries])
@@ -83,12 +45,73 @@ class Extractor:
     async def handle_commands(self, deliveries: Sequence[Delivery[Work]]) -> None:
         works = [d.event.model_copy(update={"received_at": d.event.received_at or d.received_at}) for d in deliveries]
         situations = await directory.situations(self.runtime.pool, [(work.caller, work.chat) for work in works])
-        done = await self.runtime.inference.map(
-            lambda pair: extracted(self.tagger, *pair), list(zip(works, situations, strict=True))
-        )
-        await self.runtime.bus.publish(
-            [
-                Outgoing.of(CANDIDATES, lane(work.caller.org_id, work.caller.user_id), work, work.key, d.trace_id)
-                for work, d in zip(done, deliveries, strict=True)
-            ]
-        )
+        items = await self.runtime.inference.map(self._read, list(zip(works, situations, deliveries, strict=True)))
+        ready = await self._queue_for_model(items, situations) if self._model else items
+        await self._pass_on(ready)
+
+    def _read(self, given: tuple[Work, Situation, Delivery[Work]]) -> Waiting:
+        work, situation, delivery = given
+        item = Waiting(work=extracted(self.tagger, work, situation), trace_id=delivery.trace_id)
+        if self._model and isinstance(work.command, Learn) and grant(situation).may & May.LEARN:
+            item.question = question_for(self.tagger, exchange_of(work, work.command, situation))
+            if item.question is None:
+                metrics.MODEL_CALLS.labels("gated").inc()
+        if self._model:
+            for line in item.work.lines:
+                [line.text] = mask(self.tagger, [line.text])
+        return item
+
+    async def _queue_for_model(self, items: Sequence[Waiting], situations: Sequence[Situation]) -> list[Waiting]:
+        """Gives back those that need not wait."""
+        waiting = Counter(await self.queue.waiting_by_person({situation.caller.org_id for situation in situations}))
+        replayed = await receipts.settled(self.runtime.pool, [item.work.key for item in items])
+        ready: list[Waiting] = []
+        queued: list[Waiting] = []
+        for item, situation in zip(items, situations, strict=True):
+            org_id, user_id = situation.caller.org_id, situation.caller.user_id
+            if item.question and sum(n for (org, _), n in waiting.items() if org == org_id) >= MOST_WAITING:
+                metrics.MODEL_CALLS.labels("overloaded").inc()
+                item.question = None
+            must_wait = (item.question or waiting[org_id, user_id]) and user_id and item.work.key not in replayed
+            (queued if must_wait else ready).append(item)
+            waiting[org_id, user_id] += bool(must_wait)
+        await self.queue.add(queued)
+        return ready
+
+    async def _finish(self, item: Waiting) -> None:
+        work = item.work
+        if self._model and item.question and work.received_at:
+            # Looked up again: an erase, a switch or the budget may have come since it was queued.
+            situation = await directory.situation(self.runtime.pool, work.caller, work.chat)
+            is_erased = fenced(work.received_at, situation.member.erased_at, situation.org.deleted_at)
+            if not is_erased and grant(situation).may & May.LEARN and await self._within_budget(situation):
+                work.findings, work.usage = await self._model.improve(work.findings, item.question)
+        await self._pass_on([item])
+
+    async def _within_budget(self, situation: Situation) -> bool:
+        if spent := await usage.budget_is_spent(self.runtime.pool, situation):
+            metrics.MODEL_CALLS.labels("budget_spent").inc()
+        return not spent
+
+    async def _pass_on(self, items: Sequence[Waiting]) -> None:
+        if items:
+            await self.runtime.bus.publish(
+                [
+                    Outgoing.of(CANDIDATES, lane(work.caller.org_id, work.caller.user_id), work, work.key, trace_id)
+                    for work, trace_id in ((item.work, item.trace_id) for item in items)
+                ]
+            )
+
+    async def findings(self, exchanges: Sequence[local.Exchange], situation: Situation) -> list[Findings]:
+        """For work that has no turn of its own, such as a daily read. Its tokens are counted here."""
+        inference, caller = self.runtime.inference, situation.caller
+        found = await inference.map(lambda exchange: local.extract(self.tagger, [exchange])[0], exchanges)
+        for number, exchange in enumerate(exchanges) if self._model else ():
+            question = await inference.run(question_for, self.tagger, exchange)
+            if self._model and question and await self._within_budget(situation):
+                found[number], spent = await self._model.improve(found[number], question)
+                where = {"org_id": caller.org_id, "user_id": caller.user_id, "workspace_id": None}
+                use = TokensUsed(id=uuid4(), cause="command", at=datetime.now(UTC), **where, **dict(spent))
+                async with transaction(self.runtime.pool) as connection:
+                    await usage.record(connection, [use])
+        return found

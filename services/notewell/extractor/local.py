@@ -117,7 +117,7 @@ def _agreed(tagger: Tagger, message: ReadMessage, exchange: Exchange) -> Iterato
         decision = replace(tagger.read([statement])[0].whole, label=Kind.DECISION)
         candidate = candidate_of(statement, statement, decision, exchange.at)
         candidate.quote, candidate.sentence = message.words(agreements[0]), message.around(agreements[0])
-        candidate.private = bool(message.reading.labelled("private"))
+        candidate.agreed, candidate.private = True, bool(message.reading.labelled("private"))
         yield candidate
 
 

@@ -12,5 +12,6 @@ TURN_TO_RECEIPT = Histogram("notewell_turn_to_receipt_seconds", "From the bus to
 OUTCOMES = Counter("notewell_turns_total", "Turns by outcome", ["outcome"])
 BLOCKED = Counter("notewell_blocked_total", "Work in which something was refused", ["category"])
 INDEX_BACKLOG = Gauge("notewell_index_backlog", "Points that the vector index is behind by")
+MODEL_CALLS = Counter("notewell_model_turns_total", "Turns by what became of their language model call", ["outcome"])
 TOKENS = Counter("notewell_tokens_total", "Tokens used", ["kind"])
 REQUESTS = Histogram("notewell_http_seconds", "Time to the first byte", ["route", "status"], buckets=SECONDS)

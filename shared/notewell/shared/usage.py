@@ -7,7 +7,8 @@ from notewell.shared.bus.base import Outgoing
 from notewell.shared.events.outbound import TokensUsed
 from notewell.shared.events.topics import USAGE
 from notewell.shared.ids import lane
-from notewell.shared.postgres import Connection
+from notewell.shared.postgres import Connection, Database
+from notewell.shared.situation import Situation
 
 
 async def record(connection: Connection, uses: Sequence[TokensUsed]) -> None:
@@ -39,3 +40,15 @@ async def record(connection: Connection, uses: Sequence[TokensUsed]) -> None:
     await outbox.add(connection, [Outgoing.of(USAGE, lane(use.org_id, use.user_id), use, use.id) for use in uses])
     for kind, counts in tokens.items():
         metrics.TOKENS.labels(kind).inc(sum(counts))
+
+
+async def budget_is_spent(database: Database, situation: Situation) -> bool:
+    """Whether the organization may call no provider for the rest of this calendar month (UTC)."""
+    if (budget := situation.settings.monthly_token_budget) is None:
+        return False
+    used: int = await database.fetchval(
+        """SELECT coalesce(sum(model_input_tokens + model_output_tokens), 0) FROM usage
+           WHERE org_id = $1 AND day >= date_trunc('month', now())""",
+        situation.caller.org_id,
+    )
+    return used >= budget

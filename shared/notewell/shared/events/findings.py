@@ -37,6 +37,8 @@ class Candidate(BaseModel):
     for_team: bool = False
     private: bool = False
     by_agent: bool = False
+    # Its words are an assistant's proposal, and its quote is the speaker accepting it.
+    agreed: bool = False
     # For a suggestion, how many chats it came from.
     chats: int | None = None
 

@@ -88,3 +88,15 @@ CREATE TABLE bus_log (
     parked      boolean NOT NULL DEFAULT false,
     PRIMARY KEY (topic, "offset")
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 2000);
+
+-- Turns that wait for a language model, with their secrets masked.
+CREATE TABLE model_queue (
+    seq          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    key          uuid NOT NULL UNIQUE,
+    org_id       text NOT NULL,
+    user_id      text,
+    item         jsonb NOT NULL,
+    leased_until timestamptz NOT NULL DEFAULT '-infinity',
+    leases       integer NOT NULL DEFAULT 0
+);
+CREATE INDEX model_queue_by_person ON model_queue (org_id, user_id, seq);
