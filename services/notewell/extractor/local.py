@@ -140,7 +140,7 @@ def _only_points(text: str, span: Span) -> bool:
 
 
 def _named(tagger: Tagger, message: ReadMessage, request: Span, previous: str) -> str | None:
-    """ "Forget what I just said" names the statement before it, provided there was only one."""
+    """A request such as "forget what I just said" names the statement before it, if there was only one."""
     pointing = sum(mark.end - mark.start for mark in request.marks if mark.name == "x")
     if request.label != "forget" or pointing * 2 <= request.end - request.start:
         return _standing_alone(tagger, message, request, previous)[0]

@@ -14,7 +14,7 @@ _FUSED = "com.microsoft"
 _LARGEST_WEIGHT = 63
 
 
-def quantize(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
+def _quantize(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
     """Whole numbers, and the scale of each row."""
     scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / np.float32(_LARGEST_WEIGHT)
     return np.round(matrix / scales[:, None]).astype(np.int8), scales
@@ -63,7 +63,11 @@ class _Graph:
         attended = self.node("MultiHeadAttention", queries, keys, values, domain=_FUSED, num_heads=heads)
         attended = self._linear(attended, f"{name}.attention.output.dense")
         states = self.add_and_normalize(attended, states, f"{name}.attention.output")
-        wide = self.node("Gelu", self._linear(states, f"{name}.intermediate.dense"), domain=_FUSED)
+        # A few channels have a gain many times the rest's, and would take the whole int8 range for themselves.
+        gains = np.abs(self._weights[f"{name}.attention.output.LayerNorm.weight"])
+        excess = np.maximum(gains / np.median(gains), 1)
+        evened = self.node("Mul", states, self.constant(1 / excess))
+        wide = self.node("Gelu", self._linear(evened, f"{name}.intermediate.dense", excess), domain=_FUSED)
         return self.add_and_normalize(self._linear(wide, f"{name}.output.dense"), states, f"{name}.output")
 
     def add_and_normalize(self, first: str, second: str, name: str) -> str:
@@ -71,8 +75,8 @@ class _Graph:
         epsilon = self._config["layer_norm_eps"]
         return self.node("SkipLayerNormalization", first, second, gain, bias, domain=_FUSED, epsilon=epsilon)
 
-    def _linear(self, states: str, name: str) -> str:
-        whole, scales = quantize(self._weights[f"{name}.weight"])
+    def _linear(self, states: str, name: str, restore: Floats | float = 1.0) -> str:
+        whole, scales = _quantize(self._weights[f"{name}.weight"] * restore)
         inputs = self.constant(whole.T), self.constant(scales), "", self.constant(self._weights[f"{name}.bias"])
         return self.node("DynamicQuantizeMatMul", states, *inputs, domain=_FUSED)
 
