@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from notewell.cli import client_commands, operator_commands, transfer_commands
+from notewell.cli import client_commands, operator_commands, showing_commands, transfer_commands
 from notewell.cli.options import DEFAULT_DATA, DEFAULT_PORT, Data, Port, plain_errors
 
 app = typer.Typer(help="The memory of a chat platform.", no_args_is_help=True, pretty_exceptions_enable=False)
-for module in (client_commands, transfer_commands, operator_commands):
+for module in (showing_commands, client_commands, transfer_commands, operator_commands):
     app.add_typer(module.commands)
 
 

@@ -6,11 +6,13 @@ from typing import Any
 from fastapi import FastAPI
 
 from notewell.gateway import mcp_endpoint
+from notewell.gateway.backlog import Backlog
 from notewell.gateway.call import Gateway
 from notewell.gateway.door import Door
 from notewell.gateway.guard import PROTECTED, Guard
 from notewell.gateway.identity import Authenticator
 from notewell.gateway.importing import app as importing
+from notewell.gateway.limits import LimitsConfig
 from notewell.gateway.listener import Listener
 from notewell.gateway.routes import (
     browsing,
@@ -83,11 +85,13 @@ def api() -> FastAPI:
 
 async def start(runtime: Runtime, recall: Recall) -> FastAPI:
     config = runtime.config
-    listener, tokens = Listener(config.database_url.get_secret_value()), Tokens(config)
+    backlog = Backlog(runtime.pool, LimitsConfig.load(), config.wait_seconds)
+    listener, tokens = Listener(config.database_url.get_secret_value(), backlog.finished), Tokens(config)
+    await runtime.repeat("backlog", backlog.reconcile, every=10)
     await runtime.repeat("listener", listener.listen, every=1)
     runtime.on_stopping.append(listener.wake_all)
     app = api()
-    app.state.gateway = gateway = Gateway(runtime, Door(runtime, listener), recall, tokens)
+    app.state.gateway = gateway = Gateway(runtime, Door(runtime, listener, backlog), recall, tokens)
     await importing.start(gateway)
     await mcp_endpoint.mount(app, gateway)
     web.mount(app)

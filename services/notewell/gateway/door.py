@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from uuid import UUID
 
+from notewell.gateway.backlog import Backlog
 from notewell.gateway.listener import Listener, Waiter
 from notewell.shared import receipts
 from notewell.shared.bus.base import Outgoing
@@ -39,17 +40,23 @@ def granted(result: Result) -> Result:
 class Door:
     runtime: Runtime
     listener: Listener
+    backlog: Backlog
 
     async def send_turns(self, turns: Sequence[Turn], *, wait: bool, trace_id: str | None = None) -> list[Receipt]:
         messages = [
             Outgoing.of(TURNS, lane(turn.org_id, turn.user_id), turn, turn.id, trace_id or new_trace_id())
             for turn in turns
         ]
-        if wait:
-            results = await self._results_of(messages, {turn.key: turn.id for turn in turns})
-        else:
-            await self.runtime.bus.publish(messages)
-            results = {turn.key: receipts.pending(turn.id) for turn in turns}
+        await self.backlog.admit(turns)
+        try:
+            if wait:
+                results = await self._results_of(messages, {turn.key: turn.id for turn in turns})
+            else:
+                await self.runtime.bus.publish(messages)
+                results = {turn.key: receipts.pending(turn.id) for turn in turns}
+        except Exception:
+            self.backlog.forget(turn.key for turn in turns)
+            raise
         if waiting := [turn for turn in turns if results[turn.key].receipt.outcome == "pending"]:
             unfinished = [receipts.Unfinished(turn.key, turn.org_id, turn.user_id, turn.id) for turn in waiting]
             await receipts.mark_pending(self.runtime.pool, unfinished)

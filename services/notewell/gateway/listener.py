@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
@@ -27,8 +27,8 @@ class Waiter:
 class Listener:
     """Notifications are only a shortcut: whoever waits also polls, so one lost in a reconnect costs a second."""
 
-    def __init__(self, database_url: str) -> None:
-        self._database_url = database_url
+    def __init__(self, database_url: str, on_finished: Callable[[UUID], None]) -> None:
+        self._database_url, self._on_finished = database_url, on_finished
         self._waiters: defaultdict[UUID, set[Waiter]] = defaultdict(set)
 
     async def listen(self) -> bool:
@@ -45,6 +45,7 @@ class Listener:
 
     def _finished(self, _connection: Any, _pid: int, _channel: str, payload: Any) -> None:
         key, body = UUID(payload[:_HEX_KEY]), payload[_HEX_KEY:]
+        self._on_finished(key)
         for waiter in self._waiters.get(key, ()):
             waiter.heard[key] = Result.model_validate_json(body) if body else waiter.heard.get(key)
             waiter.woken.set()

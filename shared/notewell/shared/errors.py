@@ -19,9 +19,9 @@ class Code(StrEnum):
 class Refused(Exception):
     """The request cannot be granted. The detail never quotes a user's text."""
 
-    def __init__(self, code: Code, detail: str) -> None:
+    def __init__(self, code: Code, detail: str, retry_after: float | None = None) -> None:
         super().__init__(detail)
-        self.code, self.detail = code, detail
+        self.code, self.detail, self.retry_after = code, detail, retry_after
 
 
 class Unavailable(Exception):

@@ -1,5 +1,6 @@
 """Errors over HTTP, as RFC 9457 problem documents."""
 
+import math
 from http import HTTPStatus
 
 import structlog
@@ -46,7 +47,8 @@ def problem(code: Code, detail: str, status: int | None = None, headers: dict[st
 
 def problem_for(error: Exception) -> Response:
     if isinstance(error, Refused):
-        return problem(error.code, error.detail)
+        wait = None if error.retry_after is None else {"Retry-After": str(math.ceil(error.retry_after))}
+        return problem(error.code, error.detail, headers=wait)
     if isinstance(error, RequestValidationError):
         return problem(Code.INVALID, explain(error.errors()))
     if isinstance(error, HTTPException):

@@ -15,6 +15,7 @@ from faststream.kafka import KafkaBroker
 from faststream.message import StreamMessage
 
 from notewell.shared.bus.base import BATCH_SIZE, BatchHandler, Outgoing, Record
+from notewell.shared.bus.kafka_security import KafkaSecurity
 from notewell.shared.config import Config
 from notewell.shared.errors import SetupError, Unavailable
 from notewell.shared.events.topics import TOPICS
@@ -106,9 +107,9 @@ def _cloud_event_headers(message: Outgoing) -> dict[str, str]:
 
 
 async def create_topics(config: Config) -> None:
-    admin = AIOKafkaAdminClient(bootstrap_servers=config.kafka_brokers)
-    await admin.start()
+    admin = AIOKafkaAdminClient(bootstrap_servers=config.kafka_brokers, **KafkaSecurity.load().for_aiokafka())
     try:
+        await admin.start()
         present = set(await admin.list_topics())
         replicas = config.kafka_replicas or min(3, len((await admin.describe_cluster())["brokers"]))
         missing = [
@@ -140,6 +141,7 @@ async def open_kafka(config: Config) -> AsyncIterator[KafkaBus]:
     await create_topics(config)
     broker = KafkaBroker(
         config.kafka_brokers.split(","),
+        security=KafkaSecurity.load().for_faststream(),
         acks="all",
         enable_idempotence=True,
         max_request_size=LARGEST_RECORD,

@@ -78,7 +78,7 @@ class Part(BaseModel):
 
 class Message(BaseModel):
     role: Name
-    content: Text | list[Part | Text] | None = None
+    content: Text | Annotated[list[Part | Text], Field(max_length=MOST_MESSAGES)] | None = None
     name: Name | None = None
 
     @property
