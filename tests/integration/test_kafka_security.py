@@ -24,6 +24,7 @@ def broker(tmp_path_factory):
 def config(broker, monkeypatch):
     monkeypatch.setenv("NOTEWELL_KAFKA_USERNAME", broker.username)
     monkeypatch.setenv("NOTEWELL_KAFKA_PASSWORD", broker.password)
+    monkeypatch.setenv("NOTEWELL_KAFKA_CA_FILE", str(broker.ca_file))
     return Config(kafka_brokers=broker.bootstrap, topic_prefix="eu.", kafka_partitions=2)
 
 
@@ -31,9 +32,13 @@ async def test_with_the_password_topics_are_made_as_stated_and_take_records(conf
     async with open_kafka(config) as bus:
         await bus.publish([Outgoing(MEMORY_CHANGED.name, "key", b"{}", "1")])
     name = f"eu.{MEMORY_CHANGED.name}"
-    async with AIOKafkaAdminClient(bootstrap_servers=config.kafka_brokers, **KafkaSecurity().for_aiokafka()) as admin:
+    admin = AIOKafkaAdminClient(bootstrap_servers=config.kafka_brokers, **KafkaSecurity().for_aiokafka())
+    await admin.start()
+    try:
         [topic] = await admin.describe_topics([name])
         [described] = await admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, name)])
+    finally:
+        await admin.close()
     settings = {entry[0]: entry[1] for entry in described.resources[0][4]}
     assert len(topic["partitions"]) == 2
     assert (settings["retention.ms"], settings["message.timestamp.type"]) == ("86400000", "LogAppendTime")
@@ -46,8 +51,14 @@ async def test_a_wrong_password_is_refused(config, monkeypatch):
             pass
 
 
-def test_tls_verifies_the_broker_and_a_missing_file_is_named():
-    options = KafkaSecurity(kafka_tls=True, kafka_username="u", kafka_password="p").for_aiokafka()
-    assert (options["security_protocol"], options["ssl_context"].check_hostname) == ("SASL_SSL", True)
+async def test_a_broker_with_an_untrusted_certificate_is_refused(config, monkeypatch):
+    monkeypatch.delenv("NOTEWELL_KAFKA_CA_FILE")
+    monkeypatch.setenv("NOTEWELL_KAFKA_TLS", "true")
+    with pytest.raises(KafkaError):
+        async with open_kafka(config):
+            pass
+
+
+def test_a_missing_file_is_named():
     with pytest.raises(SetupError, match="TLS files"):
         KafkaSecurity(kafka_ca_file="absent.pem").for_aiokafka()

@@ -1,4 +1,5 @@
 import asyncio
+import ssl
 
 import asyncpg
 import pytest
@@ -21,7 +22,8 @@ async def test_kafka_with_sasl_keeps_its_address_and_records_across_a_restart(tm
     with kafka_broker(tmp_path, sasl=True) as broker:
         options = {
             "bootstrap_servers": broker.bootstrap,
-            "security_protocol": "SASL_PLAINTEXT",
+            "security_protocol": "SASL_SSL",
+            "ssl_context": ssl.create_default_context(cafile=broker.ca_file),
             "sasl_plain_username": broker.username,
             "sasl_plain_password": broker.password,
         }

@@ -21,7 +21,7 @@ _READY = b"Kafka Server started"
 _QUICK_JVM = ["-Xms64m", "-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
 
 
-def _settings(interface: str, port: int, controller_port: int, sasl: bool) -> dict[str, str]:
+def _settings(interface: str, port: int, controller_port: int, tls: tuple[Path, Path] | None) -> dict[str, str]:
     settings = {
         "process.roles": "broker,controller",
         "node.id": "1",
@@ -30,7 +30,7 @@ def _settings(interface: str, port: int, controller_port: int, sasl: bool) -> di
         "inter.broker.listener.name": "CLIENT",
         "listeners": f"CLIENT://{interface}:{port},CONTROLLER://127.0.0.1:{controller_port}",
         "advertised.listeners": f"CLIENT://127.0.0.1:{port}",
-        "listener.security.protocol.map": f"CLIENT:{'SASL_' if sasl else ''}PLAINTEXT,CONTROLLER:PLAINTEXT",
+        "listener.security.protocol.map": f"CLIENT:{'SASL_SSL' if tls else 'PLAINTEXT'},CONTROLLER:PLAINTEXT",
         "group.initial.rebalance.delay.ms": "0",
         "group.min.session.timeout.ms": "1000",
         "offsets.topic.num.partitions": "1",
@@ -43,8 +43,14 @@ def _settings(interface: str, port: int, controller_port: int, sasl: bool) -> di
         "num.io.threads": "2",
         "num.network.threads": "2",
     }
-    if sasl:
+    if tls:
+        certificate, key = (path.read_text().replace("\n", " ") for path in tls)
         settings |= {
+            "ssl.keystore.type": "PEM",
+            "ssl.keystore.certificate.chain": certificate,
+            "ssl.keystore.key": key,
+            "ssl.truststore.type": "PEM",
+            "ssl.truststore.certificates": certificate,
             "sasl.enabled.mechanisms": "PLAIN",
             "sasl.mechanism.inter.broker.protocol": "PLAIN",
             "listener.name.client.plain.sasl.jaas.config": (
@@ -56,11 +62,11 @@ def _settings(interface: str, port: int, controller_port: int, sasl: bool) -> di
 
 
 @contextmanager
-def in_docker(port: int, controller_port: int, sasl: bool) -> Iterator[Callable[[], None]]:
+def in_docker(port: int, controller_port: int, tls: tuple[Path, Path] | None) -> Iterator[Callable[[], None]]:
     """Runs the broker, and gives the function that restarts it."""
     from testcontainers.core.container import DockerContainer
 
-    settings = _settings("0.0.0.0", port, controller_port, sasl)
+    settings = _settings("0.0.0.0", port, controller_port, tls)
     container = DockerContainer(f"apache/kafka:{_VERSION}").with_envs(
         CLUSTER_ID=_CLUSTER_ID,
         KAFKA_HEAP_OPTS="-Xms64m -Xmx384m",
@@ -82,11 +88,13 @@ def in_docker(port: int, controller_port: int, sasl: bool) -> Iterator[Callable[
 
 
 @contextmanager
-def from_jars(folder: Path, port: int, controller_port: int, sasl: bool) -> Iterator[Callable[[], None]]:
+def from_jars(
+    folder: Path, port: int, controller_port: int, tls: tuple[Path, Path] | None
+) -> Iterator[Callable[[], None]]:
     """Runs the broker, and gives the function that restarts it."""
     java = ["java", *_QUICK_JVM, "-cp", f"{_jars()}/*"]
     properties, log = folder / "server.properties", folder / "kafka.log"
-    settings = _settings("127.0.0.1", port, controller_port, sasl) | {"log.dirs": str(folder / "data")}
+    settings = _settings("127.0.0.1", port, controller_port, tls) | {"log.dirs": str(folder / "data")}
     properties.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
     _run([*java, "kafka.tools.StorageTool", "format", "-t", _CLUSTER_ID, "-c", str(properties)])
 

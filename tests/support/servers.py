@@ -16,6 +16,7 @@ from notewell.cli.postgres import embedded_postgres
 from notewell.cli.postgres_install import MAJOR
 from tests.support import kafka
 from tests.support.machine import CACHE, docker_answers, free_ports, wait_until
+from tests.support.tls import certificate
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,13 @@ class PostgresServer:
 
 @dataclass(frozen=True)
 class KafkaBroker:
-    """`restart()` keeps the address and the data. With SASL, clients use SASL_PLAINTEXT and the PLAIN mechanism."""
+    """`restart()` keeps the address and the data. With SASL, clients use SASL_SSL and the PLAIN mechanism."""
 
     bootstrap: str
     restart: Callable[[], None]
     username: str | None = None
     password: str | None = None
+    ca_file: Path | None = None
 
 
 @contextmanager
@@ -51,12 +53,13 @@ def postgres_server(tmp: Path) -> Iterator[PostgresServer]:
 @contextmanager
 def kafka_broker(tmp: Path, sasl: bool = False) -> Iterator[KafkaBroker]:
     port, controller_port = free_ports(2)
+    tls = certificate(_new_folder(tmp, "tls")) if sasl else None
     if docker_answers():
-        broker = kafka.in_docker(port, controller_port, sasl)
+        broker = kafka.in_docker(port, controller_port, tls)
     else:
-        broker = kafka.from_jars(_new_folder(tmp, "kafka"), port, controller_port, sasl)
+        broker = kafka.from_jars(_new_folder(tmp, "kafka"), port, controller_port, tls)
     with broker as restart:
-        yield KafkaBroker(f"127.0.0.1:{port}", restart, *((kafka.USERNAME, kafka.PASSWORD) if sasl else ()))
+        yield KafkaBroker(f"127.0.0.1:{port}", restart, *((kafka.USERNAME, kafka.PASSWORD, tls[0]) if tls else ()))
 
 
 def _new_folder(tmp: Path, name: str) -> Path:

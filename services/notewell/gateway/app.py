@@ -31,6 +31,7 @@ from notewell.gateway.routes import (
 )
 from notewell.gateway.tokens import Tokens
 from notewell.gateway.web import app as web
+from notewell.gateway.web import links
 from notewell.shared.health import health_routes
 from notewell.shared.problems import MEDIA_TYPE, Problem, answer_with_problems
 from notewell.shared.recall_api import Recall
@@ -51,6 +52,7 @@ ROUTES = (
     suggestions,
     transfer,
     usage,
+    links,
 )
 
 

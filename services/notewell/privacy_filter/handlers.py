@@ -8,13 +8,30 @@ from notewell.privacy_filter.screen import screen
 from notewell.shared import directory
 from notewell.shared.bus.base import Outgoing
 from notewell.shared.bus.consumer import Delivery
-from notewell.shared.events.findings import Findings
-from notewell.shared.events.pipeline import Parcel, Work
+from notewell.shared.events.findings import Candidate, Findings
+from notewell.shared.events.pipeline import Command, Parcel, Save, Work
 from notewell.shared.events.topics import CLEARED
 from notewell.shared.ids import lane
+from notewell.shared.memory import Kind
 from notewell.shared.models.masking import mask
 from notewell.shared.models.tagger import Tagger
 from notewell.shared.runtime import Runtime
+
+
+def _with_cleared_names(tagger: Tagger, command: Command, findings: Findings, org_terms: Sequence[str]) -> Command:
+    """A restored memory brings a title and an owner. Each stays if its text vouches for it or it passes alone."""
+    if not isinstance(command, Save) or command.restored is None:
+        return command
+
+    def passes(name: str) -> bool:
+        if any(name.casefold() in kept.text.casefold() for kept in findings.candidates):
+            return True
+        alone = Candidate(text=name, kind=Kind.OTHER)
+        return not findings.blocked and not screen(tagger, [alone], [org_terms])[0].blocked
+
+    names = {"title": command.restored.title, "owner": command.restored.owner}
+    refused = {field: None for field, name in names.items() if name and not passes(name)}
+    return command.model_copy(update={"restored": command.restored.model_copy(update=refused)})
 
 
 def cleared(tagger: Tagger, work: Work, org_terms: Sequence[str]) -> tuple[Work, Parcel]:
@@ -30,7 +47,8 @@ def cleared(tagger: Tagger, work: Work, org_terms: Sequence[str]) -> tuple[Work,
     )
     # A platform often makes a chat's title from its first message.
     untitled = chat and chat.model_copy(update={"title": None})
-    return work.model_copy(update={"findings": findings, "lines": [], "chat": untitled}), parcel
+    command = _with_cleared_names(tagger, work.command, findings, org_terms)
+    return work.model_copy(update={"command": command, "findings": findings, "lines": [], "chat": untitled}), parcel
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from notewell.recall import frame
 from notewell.recall.budget import Page, shortened, tokens
+from notewell.shared import frame
 from notewell.shared.memory import Memory, Scope, Step
 from notewell.shared.recall_api import Context
 from notewell.shared.settings import Section

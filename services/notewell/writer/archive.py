@@ -35,20 +35,25 @@ async def add(desk: Desk, jobs: Sequence[Job]) -> None:
     for job in jobs:
         work, turn, chat, shelf = job.work, job.work.command, job.work.chat, _shelf_for(job)
         assert isinstance(turn, Learn) and chat is not None
+        # What a daily read needs to decide later whether it may read this.
+        described = chat.model_dump(mode="json", exclude={"project": {"name"}}, exclude_defaults=True)
+        daily = (described, May.LEARN_PERSONAL in grant(job.situation).may, job.situation.member.settings.org_learning)
         for number, (line, text) in enumerate(passages_of(job.parcel.lines)):
             passage_id = derived("passage", work.key, number)
             place = (work.caller.org_id, work.caller.user_id, shelf, chat.workspace_id, job.situation.project_id)
             said = (line.role, line.speaker, text, packed_keys(text), turn.at, job.received_at)
-            rows.append((passage_id, *place, chat.id, job.parcel.chat_title, turn.turn_id, *said))
+            rows.append((passage_id, *place, chat.id, job.parcel.chat_title, turn.turn_id, *said, *daily))
             if shelf:
                 points.append((passage_id, shelf, await job.vector_of(gist(line.role, text))))
     if rows:
         await desk.connection.execute(
             """INSERT INTO passages (id, org_id, user_id, shelf, workspace_id, project_id, chat_id, chat_title,
-                                     turn_id, role, speaker, text, terms, said_at, received_at)
+                                     turn_id, role, speaker, text, terms, said_at, received_at,
+                                     chat, for_person, for_org)
                SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::uuid[], $5::text[], $6::text[], $7::text[],
                                     $8::text[], $9::text[], $10::text[], $11::text[], $12::text[],
-                                    $13::bytea[], $14::timestamptz[], $15::timestamptz[])""",
+                                    $13::bytea[], $14::timestamptz[], $15::timestamptz[],
+                                    $16::jsonb[], $17::bool[], $18::bool[])""",
             *zip(*rows, strict=True),
         )
         await desk.add_points(points)

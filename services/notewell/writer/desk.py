@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 from uuid import UUID
 
@@ -11,10 +11,10 @@ from notewell.shared.audience import space_of
 from notewell.shared.bus.base import Outgoing
 from notewell.shared.errors import Unavailable
 from notewell.shared.events.outbound import Audience, MemoryChanged, TokensUsed
-from notewell.shared.events.pipeline import Learn, Parcel, Refusal, Result, Work
+from notewell.shared.events.pipeline import Learn, Parcel, Refusal, Result, Save, Work
 from notewell.shared.events.topics import MEMORY_CHANGED
 from notewell.shared.ids import derived, lane
-from notewell.shared.memory import Outcome, Receipt, Scope, Status, Step, StepType
+from notewell.shared.memory import Outcome, Receipt, Scope, Source, Status, Step, StepType
 from notewell.shared.models.tagger import Tagger, Verdict
 from notewell.shared.postgres import Connection
 from notewell.shared.situation import Situation
@@ -103,6 +103,14 @@ class Job:
     @property
     def turn_id(self) -> str | None:
         return self.work.command.turn_id if isinstance(self.work.command, Learn) else None
+
+    @property
+    def is_news(self) -> bool:
+        """An import, or a turn that arrives over a day late, never reminds about what is already past."""
+        command = self.work.command
+        if isinstance(command, Learn):
+            return not command.import_started_at and self.received_at - command.at <= timedelta(days=1)
+        return not (isinstance(command, Save) and command.source is Source.IMPORT)
 
     async def vector_of(self, text: str) -> Vector | None:
         vector, tokens = await self.desk.vector_of(text)

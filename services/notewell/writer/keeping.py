@@ -1,27 +1,27 @@
 """Stores one cleared statement: as a new memory, a new value, or more evidence."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from notewell.shared import directory
 from notewell.shared.audience import May, Reach, grant, reach
 from notewell.shared.events.findings import Candidate
-from notewell.shared.events.pipeline import Learn
+from notewell.shared.events.pipeline import Learn, Save
 from notewell.shared.ids import derived
 from notewell.shared.memory import CommitmentState, Evidence, Kind, Scope, Source, Status
-from notewell.shared.situation import fenced
+from notewell.shared.situation import MemberEntry, fenced
 from notewell.shared.text.hashing import fingerprint, term_keys
 from notewell.shared.text.words import terms
 from notewell.shared.vectors.base import Vector
 from notewell.writer import fences, neighbours, store, subjects, titles
 from notewell.writer.desk import Job
-from notewell.writer.owners import member_named
+from notewell.writer.owners import due_for_owner, member_named
 from notewell.writer.placement import Place
 from notewell.writer.stored import Stored
 from notewell.writer.supersede import REFUSED, Compared, Relation, comparable, relate
 
 _NEIGHBOURS = 3
-_LATE = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ async def drafted(job: Job, statement: Statement) -> Stored:
         said_at=statement.said_at,
         last_said_at=statement.said_at,
         state=CommitmentState.OPEN if is_commitment else None,
-        due_at=candidate.due_at if is_commitment else None,
+        due_at=await _due_time(job, candidate, assignee_id) if is_commitment else None,
         assignee_id=assignee_id,
         assignee_name=assignee_name,
     )
@@ -78,6 +78,14 @@ async def _assignee(job: Job, statement: Statement) -> tuple[str | None, str | N
     if place.scope is not Scope.WORKSPACE or place.workspace_id is None:
         return None, name
     return member_named(name, await directory.members_of(job.connection, place.org_id, place.workspace_id)), name
+
+
+async def _due_time(job: Job, candidate: Candidate, assignee_id: str | None) -> datetime | None:
+    was_given = isinstance(job.work.command, Save) and job.work.command.due_at
+    if was_given or not (candidate.due_at and candidate.owner and assignee_id):
+        return candidate.due_at
+    owner = await directory.entry(job.connection, MemberEntry, job.work.caller.org_id, "member", assignee_id)
+    return due_for_owner(candidate.due_at, candidate.text, ZoneInfo(owner.timezone or job.situation.settings.timezone))
 
 
 async def is_fenced(job: Job, new: Stored, vector: Vector | None) -> bool:
@@ -148,10 +156,12 @@ async def add(job: Job, new: Stored, statement: Statement, relation: Relation, v
     new = await insert(job, new, title, vector)
     await _cite(job, new, statement)
     if new.status == Status.KEPT:
+        # New words for the same due time take over its reminder, if that has not fired yet.
+        same_time = [stored.id for stored in others if new.due_at and stored.due_at == new.due_at]
+        is_owed = await store.has_reminder(job.connection, same_time) if same_time else job.is_news
         for stored in others:
             await supersede(job, stored, new)
-        is_news = new.source != Source.IMPORT and job.received_at - new.said_at <= _LATE
-        await schedule(job, new, even_if_past=is_news and all(stored.due_at != new.due_at for stored in others))
+        await schedule(job, new, even_if_past=is_owed)
     if new.status == Status.SUPERSEDED:
         job.reason = "newer_value_known"
         job.memory_ids.append(new.id)

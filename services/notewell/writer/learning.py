@@ -1,6 +1,7 @@
 """Learns from a cleared turn, at once or together with its chat's fifth."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from notewell.shared import directory
@@ -41,6 +42,8 @@ async def _keep_all(job: Job, turn: Learn, candidates: Sequence[Candidate]) -> N
     source = Source.IMPORT if turn.import_started_at else source
     for candidate in candidates:
         if place := placement.in_chat(job.situation, candidate, placement.learned_status(job.situation)):
+            # An imported chat was had with none of this platform's agents and in none of its workspaces.
+            place = replace(place, narrowed_to="") if turn.import_started_at else place
             await keeping.keep(job, keeping.Statement(candidate, place, source, turn.at))
 
 

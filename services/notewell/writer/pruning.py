@@ -15,5 +15,6 @@ RETENTION = (
     ("dead_letters", "at", timedelta(days=7)),
     ("audit_log", "at", timedelta(days=730)),
     ("bus_log", "parked AND received_at", timedelta(days=3)),
-    ("bus_log", f"topic IN ({_OUTBOUND}) AND received_at", timedelta(minutes=1)),
+    # After a restart, webhooks get their minute to take these first.
+    ("bus_log", f"topic IN ({_OUTBOUND}) AND greatest(received_at, pg_postmaster_start_time())", timedelta(minutes=1)),
 )

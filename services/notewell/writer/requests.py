@@ -4,7 +4,8 @@ from datetime import timedelta
 
 from notewell.shared.audience import May, Reach, grant, reach
 from notewell.shared.events.findings import Request
-from notewell.shared.memory import CommitmentState, Scope, Status
+from notewell.shared.events.pipeline import Learn
+from notewell.shared.memory import CommitmentState, Scope, Source, Status
 from notewell.shared.text.hashing import fingerprint
 from notewell.writer import naming, neighbours, permissions, removal, review, store
 from notewell.writer.desk import Job
@@ -26,6 +27,16 @@ async def carry_out(job: Job, request: Request) -> None:
         await _close_or_move(job, request, reach(job.situation))
 
 
+def _could_mean(job: Job, stored: Stored) -> bool:
+    """A late turn cannot be about what was said after it, nor an imported chat about what was learned here."""
+    turn = job.work.command
+    if not isinstance(turn, Learn):
+        return True
+    if turn.import_started_at:
+        return stored.source == Source.IMPORT and stored.last_said_at <= turn.at
+    return stored.source != Source.CHAT or stored.said_at <= turn.at
+
+
 async def _named(job: Job, request: Request, near: list[Stored]) -> Stored | None:
     if len(same := [s for s in near if s.fingerprint == fingerprint(s.space, request.text)]) == 1:
         return same[0]
@@ -36,7 +47,8 @@ async def _named(job: Job, request: Request, near: list[Stored]) -> Stored | Non
 async def _forget(job: Job, request: Request, among: Reach) -> None:
     def removable(stored: Stored) -> bool:
         in_the_record = stored.scope == Scope.WORKSPACE and stored.status == Status.KEPT
-        return (stored.scope == Scope.PERSONAL or in_the_record) and permissions.answers_for(job.situation, stored)
+        is_theirs = permissions.answers_for(job.situation, stored)
+        return (stored.scope == Scope.PERSONAL or in_the_record) and is_theirs and _could_mean(job, stored)
 
     vector = await job.vector_of(request.text)
     near = await neighbours.nearest(job, among, request.text, vector, wanted=removable, limit=_CONSIDERED)
@@ -60,7 +72,7 @@ async def _forget(job: Job, request: Request, among: Reach) -> None:
 async def _close_or_move(job: Job, request: Request, among: Reach) -> None:
     def closable(stored: Stored) -> bool:
         is_open = stored.status == Status.KEPT and stored.state == CommitmentState.OPEN
-        return is_open and permissions.may_close(job.situation, stored)
+        return is_open and _could_mean(job, stored) and permissions.may_close(job.situation, stored)
 
     if request.vague:
         named = await _pointed_at(job, among)

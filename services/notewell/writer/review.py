@@ -78,7 +78,8 @@ async def move(job: Job, memory: Stored, due_at: datetime | None) -> None:
     job.memory_ids.append(memory.id)
     if due_at != memory.due_at:
         memory = await store.update(job.connection, memory, due_at=due_at)
-        await keeping.schedule(job, memory, even_if_past=True)
+        await store.clear_reminder(job.connection, memory.id)
+        await keeping.schedule(job, memory, even_if_past=job.is_news)
         job.report("updated", memory)
 
 

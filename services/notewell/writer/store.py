@@ -94,6 +94,14 @@ async def set_reminder(connection: Connection, memory_id: UUID, reminder_id: UUI
     )
 
 
+async def clear_reminder(connection: Connection, memory_id: UUID) -> None:
+    await connection.execute("DELETE FROM reminders WHERE memory_id = $1", memory_id)
+
+
+async def has_reminder(connection: Connection, memory_ids: Sequence[UUID]) -> bool:
+    return bool(await connection.fetchval("SELECT true FROM reminders WHERE memory_id = ANY($1)", memory_ids))
+
+
 async def spaces_of(connection: Connection, ids: Sequence[UUID]) -> list[UUID]:
     return [row[0] for row in await connection.fetch("SELECT DISTINCT space FROM memories WHERE id = ANY($1)", ids)]
 

@@ -36,6 +36,8 @@ class Config(FromEnvironment):
     kafka_brokers: str = ""
     kafka_partitions: int = Field(12, gt=0)
     kafka_replicas: int | None = Field(None, gt=0)  # three, or as many as there are brokers
+    # How long a killed replica keeps its partitions.
+    kafka_session_seconds: int = Field(10, gt=0)
     topic_prefix: str = ""
     qdrant_url: str = ""
     qdrant_api_key: SecretStr | None = None

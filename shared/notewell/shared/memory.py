@@ -154,3 +154,8 @@ class Receipt(BaseModel):
     blocked: list[Category] = []
     reason: str | None = None
     usage: Usage = Usage()
+
+
+class SavedMemory(Memory):
+    steps: list[Step] = Field(description="Empty when it was already known.")
+    blocked: list[str] = Field(description="The categories of any part that was left out.")

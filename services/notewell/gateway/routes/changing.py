@@ -18,7 +18,7 @@ from notewell.shared.events import pipeline
 from notewell.shared.events.inbound import Chat, Statement
 from notewell.shared.events.pipeline import Decision, Result
 from notewell.shared.fields import Id, Moment, Text
-from notewell.shared.memory import Kind, Memory, Receipt, Scope, Source, Step
+from notewell.shared.memory import Kind, Memory, Receipt, SavedMemory, Scope, Source
 
 router = APIRouter(tags=["memories"])
 _SOURCES = {Via.PERSON: Source.HAND, Via.ASSISTANT: Source.ASSISTANT, Via.INTEGRATION: Source.INTEGRATION}
@@ -31,11 +31,6 @@ class NewMemory(BaseModel):
     workspace_id: Id | None = None
     due_at: Moment | None = None
     chat: Chat | None = None
-
-
-class SavedMemory(Memory):
-    steps: list[Step] = Field(description="Empty when it was already known.")
-    blocked: list[str] = Field(description="The categories of any part that was left out.")
 
 
 class Naming(BaseModel):

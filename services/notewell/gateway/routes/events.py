@@ -45,7 +45,7 @@ async def _after(call: Call, situation: Situation, position: int) -> list[Any]:
 async def _stream(call: Call, situation: Situation, position: int) -> AsyncIterator[bytes]:
     """Access is looked up again at each wake, and the stream ends with its token, so that leaving ends it at once."""
     runtime, caller = call.gateway.runtime, situation.caller
-    yield b"retry: 1000\n\n"
+    yield b"retry: 1000\nid: %d\n\n" % position
     while not runtime.stopping.is_set() and (caller.expires_at is None or caller.expires_at.timestamp() > time.time()):
         with call.gateway.door.listener.waiting_for(reach(situation).spaces) as waiter:
             if (situation := await directory.situation(call.pool, caller)).is_revoked:

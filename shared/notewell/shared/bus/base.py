@@ -18,6 +18,9 @@ class Outgoing:
     value: bytes
     event_id: str
     trace_id: str | None = None
+    # Set on a record that is published again: fences see its first arrival, and it rejoins its own partition.
+    received_at: datetime | None = None
+    partition: int | None = None
 
     @classmethod
     def of(cls, topic: Topic[E], key: str, event: E, event_id: object, trace_id: str | None = None) -> Self:

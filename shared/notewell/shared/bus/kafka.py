@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
 import structlog
-from aiokafka import ConsumerRecord, TopicPartition
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 from faststream import AckPolicy, Context
@@ -23,12 +23,13 @@ from notewell.shared.tracing import trace_id_in, traceparent
 
 LARGEST_RECORD = 8 * 1024 * 1024
 _PUBLISH_SECONDS = 30
+_FIRST_RECEIVED = "notewell_received_at"
 log = structlog.get_logger()
 
 
 class KafkaBus:
-    def __init__(self, broker: KafkaBroker, prefix: str) -> None:
-        self._broker, self._prefix = broker, prefix
+    def __init__(self, broker: KafkaBroker, config: Config) -> None:
+        self._broker, self._config, self._prefix = broker, config, config.topic_prefix
 
     async def publish(self, messages: Sequence[Outgoing]) -> None:
         try:
@@ -39,6 +40,7 @@ class KafkaBus:
                         self._prefix + message.topic,
                         key=message.key.encode(),
                         headers=_cloud_event_headers(message),
+                        partition=message.partition,
                         no_confirm=True,
                     )
                     for message in messages
@@ -46,6 +48,26 @@ class KafkaBus:
                 await asyncio.gather(*sent)
         except (KafkaError, TimeoutError) as error:
             raise Unavailable("Kafka") from error
+
+    async def fetch(self, topic: str, partition: int, offset: int) -> Outgoing | None:
+        """A record as it can be published again, or None once Kafka has dropped it."""
+        where = TopicPartition(self._prefix + topic, partition)
+        try:
+            async with (
+                asyncio.timeout(_PUBLISH_SECONDS),
+                AIOKafkaConsumer(**connection_options(self._config), auto_offset_reset="earliest") as consumer,
+            ):
+                consumer.assign([where])
+                first, end = await consumer.beginning_offsets([where]), await consumer.end_offsets([where])
+                if not first[where] <= offset < end[where]:
+                    return None
+                consumer.seek(where, offset)
+                consumed = await consumer.getone()
+        except (KafkaError, TimeoutError) as error:
+            raise Unavailable("Kafka") from error
+        record, key = _record(topic, consumed), (consumed.key or b"").decode(errors="replace")
+        event_id = _header(consumed, "ce_id") or f"{partition}-{offset}"
+        return Outgoing(topic, key, record.value, event_id, record.trace_id, record.received_at, partition)
 
     @asynccontextmanager
     async def consuming(self, topic: str, group: str, handler: BatchHandler) -> AsyncIterator[None]:
@@ -58,6 +80,8 @@ class KafkaBus:
             ack_policy=AckPolicy.MANUAL,
             auto_offset_reset="earliest",
             max_partition_fetch_bytes=LARGEST_RECORD,
+            session_timeout_ms=self._config.kafka_session_seconds * 1000,
+            heartbeat_interval_ms=self._config.kafka_session_seconds * 250,
             parser=_unparsed,
             decoder=_undecoded,
         )
@@ -88,10 +112,15 @@ async def _undecoded(_message: StreamMessage[Any]) -> bytes:
     return b""
 
 
+def _header(consumed: ConsumerRecord, name: str) -> str:
+    return (dict(consumed.headers).get(name) or b"").decode(errors="replace")
+
+
 def _record(topic: str, consumed: ConsumerRecord) -> Record:
     received_at = datetime.fromtimestamp(consumed.timestamp / 1000, UTC)
-    parent = dict(consumed.headers).get("traceparent") or b""
-    trace_id = trace_id_in(parent.decode("latin-1"))
+    with suppress(ValueError, TypeError):
+        received_at = min(received_at, datetime.fromisoformat(_header(consumed, _FIRST_RECEIVED)))
+    trace_id = trace_id_in(_header(consumed, "traceparent"))
     return Record(topic, consumed.partition, consumed.offset, consumed.value or b"", received_at, trace_id)
 
 
@@ -103,11 +132,17 @@ def _cloud_event_headers(message: Outgoing) -> dict[str, str]:
         "ce_source": "notewell",
         "ce_type": message.topic,
     }
+    if message.received_at:
+        headers[_FIRST_RECEIVED] = message.received_at.isoformat()
     return headers | ({"traceparent": traceparent(message.trace_id)} if message.trace_id else {})
 
 
+def connection_options(config: Config) -> dict[str, Any]:
+    return {"bootstrap_servers": config.kafka_brokers, **KafkaSecurity.load().for_aiokafka()}
+
+
 async def create_topics(config: Config) -> None:
-    admin = AIOKafkaAdminClient(bootstrap_servers=config.kafka_brokers, **KafkaSecurity.load().for_aiokafka())
+    admin = AIOKafkaAdminClient(**connection_options(config))
     try:
         await admin.start()
         present = set(await admin.list_topics())
@@ -149,6 +184,6 @@ async def open_kafka(config: Config) -> AsyncIterator[KafkaBus]:
     )
     await broker.start()
     try:
-        yield KafkaBus(broker, config.topic_prefix)
+        yield KafkaBus(broker, config)
     finally:
         await broker.stop()

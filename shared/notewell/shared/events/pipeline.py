@@ -32,10 +32,17 @@ class Restored(BaseModel):
 
     status: Status
     group: Group
-    title: str
+    # This and `owner` are the upload's words, so the privacy filter may take them away.
+    title: str | None
     ended_at: datetime | None = None
     state: CommitmentState | None = None
     owner: str | None = None
+    # The commitment is the exporting person's own.
+    is_own: bool = False
+    agent_id: str | None = None
+    workspace_id: str | None = None
+    project_id: str | None = None
+    would_replace: UUID | None = None
     # The stored memory that replaced it, so successors are imported first.
     replaced_by: UUID | None = None
 
