@@ -66,7 +66,8 @@ async def still_due(database: Database, notification: Notification) -> tuple[Com
         f"""WITH RECURSIVE line (id) AS (
                 SELECT $1::uuid UNION SELECT e.replaced_by FROM memories e JOIN line ON e.id = line.id)
             SELECT m.text, {_COMMITMENT} FROM memories m
-            WHERE m.id = ANY(ARRAY(SELECT id FROM line)) AND m.status = 'kept' AND m.state = 'open' AND m.due_at = $2""",
+            WHERE m.id = ANY(ARRAY(SELECT id FROM line))
+              AND m.status = 'kept' AND m.state = 'open' AND m.due_at = $2""",
         notification.memory_id,
         notification.due_at,
     )
