@@ -108,6 +108,10 @@ async def keep(job: Job, statement: Statement) -> None:
         job.memory_ids.append(relation.others[0].id)
     elif relation.kind == "repeats":
         await _said_again(job, relation.others[0], statement)
+    elif relation.kind == "outdated" and new.status == Status.WAITING:
+        # As history it would be readable, and could become current again, without ever being approved.
+        job.reason = "newer_value_known"
+        job.memory_ids.append(relation.others[0].id)
     else:
         await add(job, new, statement, relation, vector)
 
