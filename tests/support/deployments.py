@@ -90,6 +90,10 @@ def _environment(settings):
     return {f"NOTEWELL_{name.upper()}": str(value) for name, value in settings.items()}
 
 
+def stand_in_command(port, folder):
+    return [sys.executable, "-m", "tests.support.qdrant_stand_in", str(port), str(folder / "qdrant")]
+
+
 @contextmanager
 def on_kafka(folder, database_url, bootstrap, **settings):
     folder.mkdir(parents=True, exist_ok=True)
@@ -107,7 +111,7 @@ def on_kafka(folder, database_url, bootstrap, **settings):
         }
         | settings
     )
-    commands = {"qdrant": ([sys.executable, "-m", "tests.support.qdrant_stand_in", str(qdrant_port)], qdrant_port)}
+    commands = {"qdrant": (stand_in_command(qdrant_port, folder), qdrant_port)}
     commands |= {name: ([*NOTEWELL, "run", name, "--port", str(port)], port) for name, port in port_of.items()}
     with ExitStack() as running:
         processes = {}

@@ -14,7 +14,6 @@ from notewell.shared.config import Config
 from notewell.shared.errors import SetupError
 from notewell.shared.inference import Inference
 from notewell.shared.logs import configure_logs
-from notewell.shared.models.embedder import DEFAULT_EMBEDDER, LocalEmbedder
 from notewell.shared.models.tagger import DEFAULT_BASE, Tagger
 from notewell.shared.postgres import Pool
 from notewell.shared.runtime import Runtime
@@ -30,10 +29,6 @@ def configured() -> Config:
 
 def load_tagger(config: Config) -> Tagger:
     return Tagger.load(config.cache_dir, config.tagger_base or DEFAULT_BASE)
-
-
-def load_embedder(config: Config) -> LocalEmbedder:
-    return LocalEmbedder.load(config.cache_dir, config.embedding_model or DEFAULT_EMBEDDER)
 
 
 def bound(host: str, port: int) -> socket.socket:

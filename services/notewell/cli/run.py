@@ -10,6 +10,7 @@ from aiokafka.errors import KafkaError
 from fastapi import FastAPI
 
 from notewell.cli import process
+from notewell.cli.indexing import start_index
 from notewell.extractor import app as extractor
 from notewell.gateway import app as gateway
 from notewell.gateway import remote_recall
@@ -18,13 +19,12 @@ from notewell.recall import app as recall
 from notewell.recall.routes import routes_for
 from notewell.reminder import app as reminder
 from notewell.shared import postgres
-from notewell.shared.bus.kafka import open_kafka
+from notewell.shared.bus.kafka import KafkaBus, open_kafka
 from notewell.shared.config import Config
 from notewell.shared.errors import SetupError
 from notewell.shared.health import health_routes
 from notewell.shared.problems import answer_with_problems
 from notewell.shared.runtime import Runtime
-from notewell.shared.vectors.index import Index
 from notewell.writer import app as writer
 
 _SHORTEST_KEY, _FEWEST_DISTINCT_CHARACTERS = 32, 10
@@ -48,6 +48,16 @@ def check(config: Config, service: str) -> None:
 
 
 @asynccontextmanager
+async def kafka(config: Config) -> AsyncIterator[KafkaBus]:
+    async with AsyncExitStack() as stack:
+        try:
+            bus = await stack.enter_async_context(open_kafka(config))
+        except KafkaError as error:
+            raise SetupError(f"Cannot connect to Kafka at {config.kafka_brokers}: {type(error).__name__}.") from None
+        yield bus
+
+
+@asynccontextmanager
 async def connected(config: Config) -> AsyncIterator[tuple[Runtime, list[str]]]:
     """A runtime on the configured servers, and the migrations that starting it applied."""
     async with AsyncExitStack() as stack:
@@ -57,19 +67,8 @@ async def connected(config: Config) -> AsyncIterator[tuple[Runtime, list[str]]]:
         except (asyncpg.PostgresError, ValueError, *postgres.PASSING_FAULTS) as error:
             raise SetupError(f"Cannot connect to Postgres at NOTEWELL_DATABASE_URL: {type(error).__name__}.") from None
         applied = await postgres.migrate(pool)
-        try:
-            bus = await stack.enter_async_context(open_kafka(config))
-        except KafkaError as error:
-            raise SetupError(f"Cannot connect to Kafka at {config.kafka_brokers}: {type(error).__name__}.") from None
+        bus = await stack.enter_async_context(kafka(config))
         yield await stack.enter_async_context(process.running(config, pool, bus)), applied
-
-
-async def _index(runtime: Runtime) -> Index:
-    from notewell.shared.vectors.server import open_server
-
-    embedder = process.load_embedder(runtime.config)
-    store = await runtime.stack.enter_async_context(open_server(runtime.config, embedder.dimensions))
-    return Index(embedder, store, runtime.inference)
 
 
 async def _start(runtime: Runtime, service: str) -> FastAPI:
@@ -84,9 +83,10 @@ async def _start(runtime: Runtime, service: str) -> FastAPI:
         case "privacy-filter":
             await privacy_filter.start(runtime, process.load_tagger(config))
         case "writer":
-            await writer.start(runtime, await _index(runtime), process.load_tagger(config))
+            await writer.start(runtime, await start_index(runtime, as_writer=True), process.load_tagger(config))
         case "recall":
-            app.include_router(routes_for(await recall.start(runtime, await _index(runtime)), config.platform_keys))
+            reads = await recall.start(runtime, await start_index(runtime, as_writer=False))
+            app.include_router(routes_for(reads, config.platform_keys))
         case "reminder":
             await reminder.start(runtime)
     if service in ("writer", "reminder"):

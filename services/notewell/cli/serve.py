@@ -13,8 +13,9 @@ import uvloop
 from pydantic import SecretStr
 
 from notewell.cli import process
+from notewell.cli.indexing import start_index
 from notewell.cli.options import KEY_FILE
-from notewell.cli.postgres import embedded_postgres
+from notewell.cli.postgres_watch import watched_postgres
 from notewell.cli.welcome import welcome
 from notewell.extractor import app as extractor
 from notewell.gateway import app as gateway
@@ -25,11 +26,8 @@ from notewell.reminder import app as reminder
 from notewell.shared.bus.log import LogBus
 from notewell.shared.config import Config
 from notewell.shared.errors import SetupError
-from notewell.shared.models.embedder import LocalEmbedder
 from notewell.shared.models.tagger import Tagger
 from notewell.shared.postgres import migrate, open_pool
-from notewell.shared.vectors.edge import open_edge
-from notewell.shared.vectors.index import Index
 from notewell.writer import app as writer
 
 _CONNECTIONS = 24
@@ -52,35 +50,33 @@ def serve(data: Path, port: int) -> None:
     except OSError as error:
         raise SetupError(f"Cannot use {data} as the data folder: {error.strerror}.") from None
     with process.bound("127.0.0.1", port) as listening, ThreadPoolExecutor(1) as loader:
-        models = loader.submit(lambda: (process.load_embedder(config), process.load_tagger(config)))
-        with embedded_postgres(data / "postgres", config.cache_dir) as database_url:
+        tagger = loader.submit(process.load_tagger, config)
+        with watched_postgres(data / "postgres", config.cache_dir) as database_url:
             given = {"database_url": SecretStr(database_url)}
             key_file = None if config.platform_keys else data / KEY_FILE
             config = config.model_copy(
                 update=given | ({"platform_key": SecretStr(_kept_key(data))} if key_file else {})
             )
             when_ready = partial(welcome, port, key_file)
-            uvloop.run(_run(config, data, listening, *models.result(), when_ready))
+            uvloop.run(_run(config, data, listening, tagger.result(), when_ready))
 
 
 async def _run(
     config: Config,
     data: Path,
     listening: socket.socket,
-    embedder: LocalEmbedder,
     tagger: Tagger,
     when_ready: Callable[[str], None],
 ) -> None:
     async with open_pool(config.database_url.get_secret_value(), _CONNECTIONS) as pool:
         await migrate(pool)
         async with process.running(config, pool, LogBus(pool)) as runtime:
-            store = runtime.stack.enter_context(open_edge(data / "vectors", embedder.dimensions))
-            index = Index(embedder, store, runtime.inference)
+            index = await start_index(runtime, data, as_writer=True)
             await runtime.relay_outbox()
             await writer.start(runtime, index, tagger)
             await privacy_filter.start(runtime, tagger)
             await extractor.start(runtime, tagger)
             await reminder.start(runtime)
             app = await gateway.start(runtime, await recall.start(runtime, index))
-            sign_in = mount_sample(app, app.state.gateway)
+            sign_in = mount_sample(app, app.state.gateway, tagger)
             await process.serve_until_signalled(runtime, app, listening, partial(when_ready, sign_in))

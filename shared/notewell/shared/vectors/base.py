@@ -1,4 +1,4 @@
-"""What a vector store is, to the services."""
+"""What a vector store is, to the services and to the indexer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Vector = NDArray[np.float32]
+FIRST_ID = UUID(int=0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,28 @@ class VectorStore(Protocol):
 
     async def upsert(self, points: Sequence[Point]) -> None: ...
 
-    async def delete(self, ids: Sequence[UUID]) -> None: ...
-
     async def nearest(self, tenants: Sequence[UUID], vector: Vector, limit: int) -> list[tuple[UUID, float]]:
         """Ids with their cosine, best first. They are only nominations: Postgres must confirm each."""
+
+
+class Collection(VectorStore, Protocol):
+    """Where one build of the index is kept."""
+
+    async def prepare(self) -> bool:
+        """Opens or creates it, and says whether points may have been lost since the last call. Cheap to repeat."""
+
+    async def delete(self, ids: Sequence[UUID]) -> None: ...
+
+    async def page(self, start: UUID, limit: int) -> list[tuple[UUID, UUID]]:
+        """Ids with their tenant, in order from `start`."""
+
+    async def tidy(self) -> None:
+        """Does whatever upkeep is due."""
+
+    async def drop(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Collections(Protocol):
+    def __call__(self, index_id: UUID, dimensions: int, /) -> Collection: ...
