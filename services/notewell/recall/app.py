@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from notewell.recall.handlers import Reads
 from notewell.recall.library import Library
 from notewell.recall.meaning import Meaning
+from notewell.recall.shelf import time_keys
 from notewell.recall.spending import Spending
 from notewell.shared.inference import Inference
 from notewell.shared.recall_api import Recall
@@ -24,8 +25,10 @@ async def start(runtime: Runtime, index: Index) -> Recall:
     runtime.stack.callback(inference.close)
     meaning = Meaning(replace(index, inference=inference), config.read_seconds * _PATIENCE)
     library, spending = Library(pool, config.archive_cache_megabytes * 2**20), Spending(pool)
-    # Builds the date vocabulary now, so that the first search does not.
+    # Done now, so that the first search is as quick as the rest.
+    time_keys()
     period_in("last week", datetime.now(UTC))
+    await meaning.ordinary()
     runtime.stack.push_async_callback(spending.close)
     await runtime.repeat("search-usage", spending.flush, every=1)
     await runtime.repeat("shelves", library.sweep, every=5)

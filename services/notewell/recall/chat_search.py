@@ -32,11 +32,10 @@ async def find(
     shelf = await library.current(shelves)
     if not shelf.size:
         return ChatResults(steps=steps, mode=meaning.mode)
-    words = rank.by_words(shelf, search.query, now)
+    draft = rank.by_words(shelf, search.query, now)
     neighbours = await meaning.nearest(shelves.shelves, await embedding, max(rank.NEIGHBOURS, search.limit))
-    best = [
-        (shelf.excerpt(position), score) for position, score in rank.best(shelf, words, neighbours or [], search.limit)
-    ]
+    ranked = rank.best(shelf, rank.with_meaning(shelf, draft, neighbours or []), search.limit)
+    best = [(shelf.excerpt(position), score) for position, score in ranked]
     rows = {row["id"]: row for row in await archive_store.passages(pool, shelves, [i for ids, _ in best for i in ids])}
     hits = [_hit(found, score) for ids, score in best if (found := [rows[i] for i in ids if i in rows])]
     return ChatResults(results=hits, steps=steps, mode="keyword" if neighbours is None else "semantic")

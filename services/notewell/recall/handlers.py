@@ -6,12 +6,14 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from notewell.recall import chat_search, context, memory_search, store
+from notewell.recall import chat_search, context, store
 from notewell.recall.compose import compose, recalled
 from notewell.recall.library import Library
 from notewell.recall.meaning import Embedded, Meaning
+from notewell.recall.memory_search import Finder
+from notewell.recall.relevance import CONTEXT_BAR, SEARCH_BAR
 from notewell.recall.spending import Spending
-from notewell.shared import audience, audit, directory
+from notewell.shared import audience, audit, directory, subjects
 from notewell.shared.audience import Reach
 from notewell.shared.caller import Caller, Via
 from notewell.shared.errors import Code, Refused
@@ -59,7 +61,7 @@ class Reads:
             if (message := _clipped(request.message or "").strip()) and reach.spaces and Section.RELEVANT in sections:
                 search = MemorySearch(query=message, limit=_MOST_RELEVANT, chat=request.chat)
                 with self.meaning.embedding(message) as embedding:
-                    found = await memory_search.find(self.pool, self.meaning, reach, search, embedding)
+                    found = await Finder(self.pool, self.meaning, reach, search, CONTEXT_BAR).find(embedding)
                     self._count(situation, embedding)
             relevant = [hit.memory for hit in found.results]
             material = await context.gather(self.pool, situation, reach, request.budget_tokens, relevant)
@@ -76,7 +78,7 @@ class Reads:
                     return MemoryResults(mode=self.meaning.mode)
                 if approval := await self._approval(situation):
                     return MemoryResults(approval=approval, mode=self.meaning.mode)
-                found = await memory_search.find(self.pool, self.meaning, reach, request, embedding)
+                found = await Finder(self.pool, self.meaning, reach, request, SEARCH_BAR).find(embedding)
             self._count(situation, embedding)
         found.steps = recalled([hit.memory for hit in found.results]) if request.chat else []
         return found
@@ -103,7 +105,23 @@ class Reads:
             return await chat_search.read(self.pool, shelves, caller.org_id, request)
 
     async def open_subject(self, caller: Caller, request: SubjectOpen) -> OpenedSubject:
-        raise Refused(Code.NOT_FOUND, "No subject of that name can be opened from this chat.")
+        async with self._reading(caller, request.chat) as situation:
+            reach = audience.reach(situation)
+            if reach.spaces and (approval := await self._approval(situation)):
+                return OpenedSubject(title=request.title, approval=approval)
+            named = await store.subjects_named(self.pool, reach, request.title)
+            pages = [page for subject_id in named if (page := await subjects.page(self.pool, reach, subject_id))]
+        if not pages:
+            raise Refused(Code.NOT_FOUND, "No subject of that name can be opened from this chat.")
+        memories = sorted((m for page in pages for m in page.details), key=lambda m: m.said_at, reverse=True)
+        related = {other.id: other for page in pages for other in page.related if other.id not in named}
+        return OpenedSubject(
+            title=pages[0].title,
+            summary=" ".join(page.summary for page in pages),
+            memories=memories[: request.limit],
+            related=list(related.values()),
+            steps=recalled(memories[:1]),
+        )
 
     @asynccontextmanager
     async def _reading(self, caller: Caller, chat: Chat | None) -> AsyncIterator[Situation]:

@@ -9,6 +9,7 @@ from uuid import UUID
 
 import structlog
 
+from notewell.recall.ordinary import STATEMENTS, Ordinary
 from notewell.shared.errors import Unavailable
 from notewell.shared.logs import cause_of
 from notewell.shared.recall_api import Mode
@@ -21,9 +22,10 @@ log = structlog.get_logger()
 Neighbours = list[tuple[UUID, float]]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Embedded:
     vector: Vector
+    # All that the search has spent.
     tokens: int
 
 
@@ -33,6 +35,7 @@ class Meaning:
     def __init__(self, index: Index, patience: float) -> None:
         self._index, self._patience = index, patience
         self._resting_until = 0.0
+        self._ordinary: dict[str, Ordinary] = {}
 
     @property
     def mode(self) -> Mode:
@@ -62,6 +65,21 @@ class Meaning:
                 async with asyncio.timeout(self._patience):
                     return await self._index.store.nearest(tenants, query.vector, limit)
         return None
+
+    async def closest(self, spaces: Sequence[UUID], query: Embedded | None, limit: int) -> dict[UUID, float] | None:
+        """The nearest memories in order, with their closeness as `Ordinary` measures it."""
+        if not query or not (ordinary := await self.ordinary()):
+            return None
+        direction, factor = ordinary.aim(query.vector)
+        found = await self.nearest(spaces, Embedded(direction, 0), limit)
+        return None if found is None else {memory_id: cosine * factor for memory_id, cosine in found}
+
+    async def ordinary(self) -> Ordinary | None:
+        if (model := self._index.embedder.name) not in self._ordinary:
+            with self._surviving():
+                async with asyncio.timeout(self._patience):
+                    self._ordinary[model] = Ordinary.of((await self._index.embed(STATEMENTS))[0])
+        return self._ordinary.get(model)
 
     @contextmanager
     def _surviving(self) -> Iterator[None]:

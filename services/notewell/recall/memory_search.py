@@ -1,27 +1,77 @@
 """Finds memories by meaning and by words together."""
 
-from collections.abc import Awaitable
+from collections import defaultdict
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from uuid import UUID
 
-from notewell.recall import relevance, store
+from notewell.recall import store
 from notewell.recall.meaning import Embedded, Meaning
+from notewell.recall.probe import Probe
+from notewell.recall.relevance import NEIGHBOURS, Candidate, Judge
 from notewell.shared.audience import Reach
 from notewell.shared.postgres import Pool
 from notewell.shared.reading import memory_from
 from notewell.shared.recall_api import MemoryHit, MemoryResults, MemorySearch
-from notewell.shared.text.words import terms
 
-_MOST_TERMS = 24
+# A term that this many memories hold says little about any of them.
+_COMMON = 48
+_SPARE_ROWS = 4
+# The vector store knows no filters, so a search looks deeper when Postgres turns its nominees down.
+_DEEPER = (1, 8, 64)
+_DEEPEST = 2048
 
 
-async def find(
-    pool: Pool, meaning: Meaning, reach: Reach, search: MemorySearch, embedding: Awaitable[Embedded | None]
-) -> MemoryResults:
-    words = list(dict.fromkeys(terms(search.query)))[:_MOST_TERMS]
-    postings = await store.postings(pool, reach, search, words, max(store.COMMON, search.limit))
-    neighbours = await meaning.nearest(reach.spaces, await embedding, max(32, search.limit))
-    scores = dict(relevance.ranked(postings, neighbours))
-    rows = sorted(await store.confirmed(pool, reach, search, list(scores)), key=lambda row: -scores[row["id"]])
-    now = datetime.now(UTC)
-    hits = [MemoryHit(memory=memory_from(row, now), score=scores[row["id"]]) for row in rows[: search.limit]]
-    return MemoryResults(results=hits, mode="keyword" if neighbours is None else "semantic")
+@dataclass(frozen=True)
+class Finder:
+    pool: Pool
+    meaning: Meaning
+    reach: Reach
+    search: MemorySearch
+    bar: float
+
+    async def find(self, embedding: Awaitable[Embedded | None]) -> MemoryResults:
+        probe, limit = Probe.of(self.search.query), self.search.limit
+        held = _terms_held(
+            probe, await store.postings(self.pool, self.reach, self.search, probe.terms, max(_COMMON, limit))
+        )
+        query = await embedding
+        for factor in _DEEPER:
+            depth, wanted = min(_DEEPEST, max(NEIGHBOURS, limit) * factor), (limit + _SPARE_ROWS) * factor**2
+            nearest = await self.meaning.closest(self.reach.spaces, query, depth)
+            closeness, furthest = nearest or {}, min((nearest or {}).values(), default=0.0)
+            judge = Judge(probe, None if nearest is None else list(closeness.values()))
+            nominees = {i: Candidate(held.get(i, frozenset()), closeness.get(i, furthest)) for i in closeness | held}
+            shortlist = judge.shortlist(nominees, self.bar)
+            rows = await store.confirmed(self.pool, self.reach, self.search, shortlist[:wanted])
+            has_more = len(shortlist) > wanted or (len(closeness) == depth and next(reversed(closeness)) in shortlist)
+            if len(rows) >= limit or not has_more:
+                break
+
+        read = {row["id"]: Candidate.of(probe, row["text"], nominees[row["id"]].closeness) for row in rows}
+        if names := judge.names_in_doubt(read, self.bar):
+            read |= await self._without_names(probe, names, read, depth, query)
+        by_id, now = {row["id"]: row for row in rows}, datetime.now(UTC)
+        hits = [MemoryHit(memory=memory_from(by_id[i], now), score=s) for i, s in judge.chosen(read, self.bar)[:limit]]
+        return MemoryResults(results=hits, mode="keyword" if nearest is None else "semantic")
+
+    async def _without_names(
+        self, probe: Probe, names: frozenset[str], read: dict[UUID, Candidate], depth: int, first: Embedded | None
+    ) -> dict[UUID, Candidate]:
+        query = await self.meaning.embed(probe.without(names))
+        if not (first and query and (closeness := await self.meaning.closest(self.reach.spaces, query, depth))):
+            return {}
+        first.tokens += query.tokens
+        furthest = min(closeness.values())
+        return {i: replace(c, owed_to_names=c.closeness - closeness.get(i, furthest)) for i, c in read.items()}
+
+
+def _terms_held(probe: Probe, postings: Sequence[Sequence[UUID]]) -> dict[UUID, frozenset[str]]:
+    """Which of the query's terms each memory is known to hold. A common term's list is cut short."""
+    *by_term, with_every_term = postings
+    held: defaultdict[UUID, set[str]] = defaultdict(set)
+    for term, ids in zip(probe.terms, by_term, strict=True):
+        for memory_id in ids:
+            held[memory_id].add(term)
+    return {i: frozenset(found) for i, found in held.items()} | dict.fromkeys(with_every_term, frozenset(probe.terms))

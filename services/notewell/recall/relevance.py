@@ -1,14 +1,144 @@
 """Decides which memories answer a query, and when none does."""
 
-from collections.abc import Sequence
-from uuid import UUID
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from operator import mul
+from typing import NamedTuple, TypeVar
 
-from notewell.recall.meaning import Neighbours
+from notewell.recall.probe import Probe, is_latin
+from notewell.shared.text.words import terms
+
+K = TypeVar("K")
 
 
-def ranked(postings: Sequence[Sequence[UUID]], neighbours: Neighbours | None) -> list[tuple[UUID, float]]:
-    scores = dict(neighbours or ())
-    for ids in postings[:-1]:
-        for memory_id in ids:
-            scores[memory_id] = scores.get(memory_id, 0.5) + 0.25 / (len(postings) - 1)
-    return sorted(((i, s) for i, s in scores.items() if s > (0.68 if neighbours else 0.6)), key=lambda hit: -hit[1])
+class Signals(NamedTuple):
+    constant: float
+    closeness: float
+    # What it loses of its closeness when the query's names are left out, if names are all that they share.
+    owed_to_names: float
+    # The larger the store, the closer its nearest memory is by chance.
+    rivals: float
+    crowding: float
+    holds_every_term: float
+    lacks_a_code: float
+    terms_held: float
+    terms_lacked: float
+    # A long memory is further from every query, and one in another script closer.
+    length: float
+    other_script: float
+
+
+# Log-odds, from `python -m training.relevance`.
+WEIGHTS = Signals(
+    constant=-2.68,
+    closeness=13.81,
+    owed_to_names=-10.77,
+    rivals=-0.52,
+    crowding=-3.68,
+    holds_every_term=0.58,
+    lacks_a_code=-4.29,
+    terms_held=-1.4,
+    terms_lacked=-0.9,
+    length=1.46,
+    other_script=-1.23,
+)
+# A search finds nothing unless its best memory passes the bar. Context can afford a doubtful one, and a search cannot.
+SEARCH_BAR, CONTEXT_BAR = 0.0, -1.5
+# How many neighbours `rivals` and `crowding` were fitted on.
+NEIGHBOURS = 32
+
+_BELOW_THE_BAR, _BEHIND_THE_BEST, _EXACT = 1.5, 6.0, 20.0
+_USUALLY_OWED_TO_NAMES = 0.25
+_USUAL_LENGTH, _ROOM_FOR_LENGTH = 8, 1.5
+_MOST_LACKED = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A memory as it bears on one query. Until its text has been read, it is taken to be a usual one."""
+
+    held: frozenset[str]
+    closeness: float
+    length: int = _USUAL_LENGTH
+    other_script: bool = False
+    owed_to_names: float | None = None
+
+    @classmethod
+    def of(cls, probe: Probe, text: str, closeness: float) -> "Candidate":
+        own = frozenset(terms(text))
+        return cls(own.intersection(probe.terms), closeness, len(own), is_latin(text) != is_latin(probe.text))
+
+
+class Judge:
+    """Scores candidates for one query. Without the closeness of its nearest memories, by words alone."""
+
+    def __init__(self, probe: Probe, nearest: Sequence[float] | None, weights: Signals = WEIGHTS) -> None:
+        self._probe, self._weights, self._by_words = probe, weights, nearest is None
+        nearest = (nearest or [0.0])[:NEIGHBOURS]
+        self._rivals = math.log(len(nearest))
+        self._crowding = max(0.0, nearest[-1] + 0.1) if len(nearest) == NEIGHBOURS else 0.0
+
+    def shares_only_names(self, candidate: Candidate) -> bool:
+        probe, held = self._probe, candidate.held
+        return bool(held) and held <= probe.names and len(held) < len(probe.terms) and not held & probe.codes
+
+    def signals(self, candidate: Candidate) -> Signals:
+        probe, held, owed = self._probe, candidate.held, candidate.owed_to_names
+        lacked = len(probe.terms) - len(held)
+        return Signals(
+            1.0,
+            candidate.closeness,
+            (_USUALLY_OWED_TO_NAMES if owed is None else owed) if self.shares_only_names(candidate) else 0.0,
+            self._rivals,
+            self._crowding,
+            bool(held) and not lacked,
+            not probe.codes <= held,
+            math.log1p(len(held - probe.names)),
+            math.log1p(min(lacked, _MOST_LACKED)),
+            math.log1p(candidate.length),
+            candidate.other_script,
+        )
+
+    def is_exact(self, candidate: Candidate) -> bool:
+        """It holds the code that is asked about, or every word of a query that is only words to look for."""
+        probe, held = self._probe, candidate.held
+        return bool(held & probe.codes) or (probe.is_literal and 0 < len(held) == len(probe.terms))
+
+    def score(self, candidate: Candidate) -> float:
+        odds = self._word_odds(candidate) if self._by_words else sum(map(mul, self._weights, self.signals(candidate)))
+        return odds + _EXACT * self.is_exact(candidate)
+
+    def _word_odds(self, candidate: Candidate) -> float:
+        """Passes the search bar with half of the query's terms or with three, unless they are only names."""
+        held, asked = len(candidate.held), len(self._probe.terms)
+        if not held or (self._probe.codes and not candidate.held & self._probe.codes):
+            return -math.inf
+        odds = 4 * max(held / asked - 0.45, (held - 2.5) / 12) - 0.05 * math.log1p(candidate.length)
+        return min(odds, 0) - 1 if self.shares_only_names(candidate) else odds
+
+    def best_case(self, candidate: Candidate) -> float:
+        """The score if a shared name turns out to count for nothing against it."""
+        is_open = not self._by_words and candidate.owed_to_names is None
+        return self.score(candidate) - is_open * self._weights.owed_to_names * self.signals(candidate).owed_to_names
+
+    def shortlist(self, candidates: Mapping[K, Candidate], bar: float) -> list[K]:
+        """Those worth reading from Postgres, most promising first."""
+        hopes = {key: self.best_case(candidate) for key, candidate in candidates.items()}
+        floor = bar - _BELOW_THE_BAR - _ROOM_FOR_LENGTH
+        return sorted((key for key in hopes if hopes[key] > floor), key=lambda key: -hopes[key])
+
+    def names_in_doubt(self, candidates: Mapping[K, Candidate], bar: float) -> frozenset[str]:
+        """Names that alone may be why the best candidate passes: "Priya's birthday" is close to all about Priya."""
+        best = max(candidates.values(), key=self.best_case, default=None)
+        if self._by_words or not best or not self.shares_only_names(best) or self.best_case(best) < bar:
+            return frozenset()
+        return best.held
+
+    def chosen(self, candidates: Mapping[K, Candidate], bar: float) -> list[tuple[K, float]]:
+        """Best first, each with a score from 0 to 1. Abstains on the best, then cuts relative to it."""
+        ranked = sorted(((key, self.score(c)) for key, c in candidates.items()), key=lambda hit: -hit[1])
+        if not ranked or ranked[0][1] < bar:
+            return []
+        floor = max(bar - _BELOW_THE_BAR, min(ranked[0][1] - _BEHIND_THE_BEST, bar + 2))
+        return [(key, 1 / (1 + math.exp(-odds / 2))) for key, odds in ranked if odds >= floor]

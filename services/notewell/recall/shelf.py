@@ -1,21 +1,49 @@
 """A person's archive as arrays to rank over. It holds hashes, ids and times, and no text."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Any, Self
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
+from notewell.shared.text.date_lexicon import UNSPACED, lexicon
+from notewell.shared.text.date_vocabulary import EXTRA
 from notewell.shared.text.passages import keys_of
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 
+# How many passages on each side count as near.
+REACH = 3
 _SATURATION, _LENGTH_NORM = 1.2, 0.3
+# A word is fresh when none of this many passages before it used it.
+_STALE = 300
 # A pause this long inside one chat starts a new sitting. Some people keep a single chat going for years.
 _PAUSE_SECONDS = 6 * 3600
+_PLACES_IN_TIME = re.compile(r"[DWM]-?\d+|week|weekend|month|year|ago|D-?\d evening")
+
+
+@cache
+def time_keys() -> NDArray[np.int32]:
+    """The terms that say when: "yesterday", "Friday", "ago"."""
+    words = [
+        "".join(phrase)
+        for language in EXTRA
+        for phrase, meaning in lexicon(language).items()
+        if _PLACES_IN_TIME.fullmatch(meaning) and (language in UNSPACED or (len(phrase) == 1 and len(phrase[0]) > 3))
+    ]
+    return np.unique(np.array(keys_of(" ".join([*words, "ago"])), np.int32))
+
+
+def saturated(counts: NDArray[Any], relative_lengths: NDArray[Any]) -> Floats:
+    """BM25's weight for a term that occurs so often in a text of that length."""
+    damping = _SATURATION * (1 - _LENGTH_NORM + _LENGTH_NORM * relative_lengths)
+    weights: Floats = (counts * (_SATURATION + 1) / (counts + damping)).astype(np.float32)
+    return weights
 
 
 @dataclass(frozen=True)
@@ -56,42 +84,51 @@ class Shelf:
 
     def __init__(self, columns: Columns) -> None:
         self.columns, self.size = columns, len(columns.ids)
-        order = np.lexsort((columns.said_at, columns.chats))
-        self._ids, self.turns, self.said_at = columns.ids[order], columns.turns[order], columns.said_at[order]
-        self.speakers, self.asks = columns.speakers[order], columns.asks[order]
+        _, first_of_chat, chat_numbers = np.unique(columns.chats, return_index=True, return_inverse=True)
+        order = np.lexsort((columns.said_at, first_of_chat[chat_numbers]))
+        self._ids, self.said_at, self.speakers = columns.ids[order], columns.said_at[order], columns.speakers[order]
         self.speaker_keys = frozenset(self.speakers.tolist()) - {0}
+        self.asks = columns.asks[order].astype(np.float32)
         self._by_id = np.argsort(self._ids.view("S16"))
         self._sorted_ids = self._ids.view("S16")[self._by_id]
+        lengths = columns.lengths[order]
+        self._lay_out(columns.chats[order], columns.turns[order], lengths)
+        self._invert(np.repeat(np.argsort(order), columns.lengths), lengths)
 
-        chats, lengths = columns.chats[order], columns.lengths[order]
+    def _lay_out(self, chats: Ints, turns: Ints, lengths: Ints) -> None:
         opens = np.ones(self.size, np.bool_)
         opens[1:] = (chats[1:] != chats[:-1]) | (np.diff(self.said_at) > _PAUSE_SECONDS)
-        self.sittings = np.cumsum(opens) - 1
-        self.sitting_starts = np.flatnonzero(opens)
-        self.sitting_lengths = np.bincount(self.sittings, lengths)
-        opens[1:] = self.turns[1:] != self.turns[:-1]
-        self._openings = np.flatnonzero(opens)[np.cumsum(opens) - 1]
-        self.substance = np.log1p(np.minimum(lengths, 40)).astype(np.float32)
+        self.sittings, self.sitting_starts = np.cumsum(opens) - 1, np.flatnonzero(opens)
+        self.sitting_sizes = np.bincount(self.sittings).astype(np.float32)
+        self.sitting_lengths = _relative(np.bincount(self.sittings, lengths))
+        self.earliness = (1 / (1 + (np.arange(self.size) - self.sitting_starts[self.sittings]) / 3)).astype(np.float32)
+        # together[n - 1][p] is 1 where the passages at p and p + n are of one sitting.
+        self.together = [(self.sittings[n:] == self.sittings[:-n]).astype(np.float32) for n in range(1, REACH + 1)]
+        opens[1:] = turns[1:] != turns[:-1]
+        self.turn_starts = np.flatnonzero(opens)[np.cumsum(opens) - 1]
 
-        pairs = columns.terms.astype(np.int64) << 32 | np.repeat(np.argsort(order), columns.lengths)
-        pairs, counts = np.unique(pairs, return_counts=True)
-        self._keys, self._positions = (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
-        relative = lengths[self._positions] / max(1.0, len(columns.terms) / max(1, self.size))
-        damping = _SATURATION * (1 - _LENGTH_NORM + _LENGTH_NORM * relative)
-        self._strengths = (counts * (_SATURATION + 1) / (counts + damping)).astype(np.float32)
+    def _invert(self, position_of_each_term: Ints, lengths: Ints) -> None:
+        pairs, counts = np.unique(self.columns.terms.astype(np.int64) << 32 | position_of_each_term, return_counts=True)
+        keys, self._positions = (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
+        self._keys, holders = np.unique(keys, return_counts=True)
+        self._bounds = np.concatenate([[0], np.cumsum(holders)])
+        self._strengths = saturated(counts, _relative(lengths)[self._positions])
+        is_fresh = np.diff(pairs, prepend=pairs[:1] - _STALE - 1) > _STALE
+        self.news = np.log1p(np.bincount(self._positions[is_fresh], minlength=self.size).clip(0, 16), dtype=np.float32)
+        self.tells_when = np.zeros(self.size, np.float32)
+        self.tells_when[self._positions[np.repeat(np.isin(self._keys, time_keys()), holders)]] = 1
 
     @property
     def bytes(self) -> int:
-        arrays = (*vars(self).values(), *vars(self.columns).values())
+        arrays = (*vars(self).values(), *vars(self.columns).values(), *self.together)
         return 4096 + sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
 
     def postings(self, keys: Sequence[int]) -> list[tuple[NDArray[np.int32], Floats]]:
-        """For each key that occurs, the positions that hold it and its BM25 strength in each."""
-        wanted = np.array(keys, np.int32)
-        spans = zip(
-            self._keys.searchsorted(wanted).tolist(), self._keys.searchsorted(wanted, "right").tolist(), strict=True
-        )
-        return [(self._positions[start:end], self._strengths[start:end]) for start, end in spans if end > start]
+        """For each key that occurs, the positions that hold it and its BM25 weight in each."""
+        places = self._keys.searchsorted(np.array(keys, np.int32)).tolist()
+        found = [at for at, key in zip(places, keys, strict=True) if at < len(self._keys) and self._keys[at] == key]
+        spans = [slice(self._bounds[at], self._bounds[at + 1]) for at in found]
+        return [(self._positions[span], self._strengths[span]) for span in spans]
 
     def positions_of(self, ids: Sequence[UUID]) -> Ints:
         """-1 for an id that is not here."""
@@ -101,7 +138,12 @@ class Shelf:
 
     def excerpt(self, position: int) -> list[UUID]:
         """The ids of the passages that stand for a hit: how its turn opened, and then the hit or else the reply."""
-        opening = int(self._openings[position])
-        following = opening + 1 < self.size and self._openings[opening + 1] == opening
-        shown = (opening, max(position, opening + 1)) if following else (opening,)
+        opening = int(self.turn_starts[position])
+        goes_on = opening + 1 < self.size and self.turn_starts[opening + 1] == opening
+        shown = (opening, max(position, opening + 1)) if goes_on else (opening,)
         return [UUID(bytes=self._ids[at].tobytes()) for at in shown]
+
+
+def _relative(lengths: NDArray[Any]) -> Floats:
+    relative: Floats = (lengths * (len(lengths) / max(1.0, lengths.sum()))).astype(np.float32)
+    return relative

@@ -17,8 +17,6 @@ from notewell.shared.recall_api import Approval, MemorySearch
 from notewell.shared.settings import Section
 from notewell.shared.text.hashing import term_keys
 
-# A term with this many memories in one space says little about any of them.
-COMMON = 64
 _MOST_SUBJECTS = 60
 
 _AUTHOR = """CASE WHEN m.scope <> 'personal' THEN (
@@ -61,6 +59,18 @@ async def subject_index(database: Database, reach: Reach) -> list[Record]:
             ORDER BY updated_at DESC, listed.id LIMIT {_MOST_SUBJECTS}""",
         *reach_arguments(reach),
     )
+
+
+async def subjects_named(database: Database, reach: Reach, title: str) -> list[UUID]:
+    """Matches a title as stored or as context shows it."""
+    rows = await database.fetch(
+        """SELECT id FROM subjects WHERE space = ANY($1)
+               AND translate(lower(title), '[]', '()') = translate(lower(replace($2, '&lt;', '<')), '[]', '()')
+           ORDER BY array_position($1, space), updated_at DESC""",
+        reach.spaces,
+        title.strip(),
+    )
+    return [row[0] for row in rows]
 
 
 async def names(database: Database, org_id: str, user_ids: Collection[str]) -> dict[str, str]:

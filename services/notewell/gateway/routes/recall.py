@@ -3,7 +3,18 @@
 from fastapi import APIRouter
 
 from notewell.gateway.call import Calling
-from notewell.shared.recall_api import ChatResults, ChatSearch, Context, ContextRequest, MemoryResults, MemorySearch
+from notewell.shared.recall_api import (
+    ChatRead,
+    ChatResults,
+    ChatSearch,
+    Context,
+    ContextRequest,
+    MemoryResults,
+    MemorySearch,
+    OpenedSubject,
+    PastChat,
+    SubjectOpen,
+)
 
 router = APIRouter(tags=["recall"])
 
@@ -24,3 +35,15 @@ async def search_memories(call: Calling, request: MemorySearch) -> MemoryResults
 async def search_past_chats(call: Calling, request: ChatSearch) -> ChatResults:
     """One turn for each result."""
     return await call.gateway.recall.search_chats(call.in_chat(request.chat), request)
+
+
+@router.post("/chats/read")
+async def read_past_chat(call: Calling, request: ChatRead) -> PastChat:
+    """The turns around a search result. Only a chat that a search from here could find can be read."""
+    return await call.gateway.recall.read_chat(call.in_chat(request.chat), request)
+
+
+@router.post("/subjects/open")
+async def open_subject(call: Calling, request: SubjectOpen) -> OpenedSubject:
+    """A subject that the index in context names, with its memories."""
+    return await call.gateway.recall.open_subject(call.in_chat(request.chat), request)

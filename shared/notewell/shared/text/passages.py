@@ -6,6 +6,7 @@ import numpy as np
 import regex
 
 from notewell.shared.text.hashing import term_keys
+from notewell.shared.text.irregular import BASE_FORMS
 from notewell.shared.text.words import terms
 
 LONGEST_PASSAGE = 800
@@ -28,7 +29,7 @@ def cut(text: str) -> list[str]:
 
 def keys_of(text: str) -> list[int]:
     """Unsalted, since a passage keeps its keys when its chat moves to another shelf."""
-    return term_keys(UUID(int=0), terms(text))
+    return term_keys(UUID(int=0), (BASE_FORMS.get(term, term) for term in terms(text)))
 
 
 def packed_keys(text: str) -> bytes:

@@ -1,0 +1,136 @@
+"""Fits the weights in `notewell.recall.relevance`: python -m training.relevance
+
+Each file in `recall/` is one person's store, model-written and model-labelled. A line is a memory and then the queries
+that should find it, split by " | ". A query starts with "=" if it is a name or code, "~" if it is in another language
+than the memory or not in English, and "+" if it shares words with the memory; the rest are paraphrases. A line that
+starts with "? " holds queries that should find nothing.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from notewell.recall.ordinary import STATEMENTS, Ordinary
+from notewell.recall.probe import Probe
+from notewell.recall.relevance import SEARCH_BAR, Candidate, Judge, Signals
+from notewell.shared.config import Config
+from notewell.shared.models.embedder import LocalEmbedder
+from notewell.shared.text.words import terms
+from notewell.shared.vectors.base import Vector
+
+_GROUPS = {"=": "exact", "~": "multilingual", "+": "shared words"}
+_SIZES = {"1": 1, "5": 5, "own": None, "all": 1000}
+_CANDIDATES = 8
+
+
+@dataclass(frozen=True)
+class Case:
+    group: str
+    wanted: str | None
+    probe: Probe
+    nearest: list[float]
+    candidates: dict[str, Candidate]
+
+
+def read_store(file: Path) -> tuple[list[str], list[tuple[str, str, str | None]]]:
+    """The memories, and each query with its group and the memory that it should find."""
+    memories: list[str] = []
+    queries: list[tuple[str, str, str | None]] = []
+    for line in file.read_text("utf-8").splitlines():
+        memory, *asked = line.split(" | ")
+        if line.startswith("? "):
+            queries += [(query, "unrelated", None) for query in (memory[2:], *asked)]
+        else:
+            memories.append(memory)
+            queries += [(query.lstrip("=~+"), _GROUPS.get(query[0], "meaning"), memory) for query in asked]
+    return memories, queries
+
+
+@cache
+def _embedder() -> LocalEmbedder:
+    return LocalEmbedder.load(Config().cache_dir)
+
+
+@cache
+def _vector(text: str) -> Vector:
+    vector: Vector = _embedder().embed([text])[0][0]
+    return vector
+
+
+def _closeness(query: str, memories: Sequence[str]) -> dict[str, float]:
+    direction, factor = Ordinary.of(np.array([_vector(text) for text in STATEMENTS])).aim(_vector(query))
+    return {memory: float(_vector(memory) @ direction) * factor for memory in memories}
+
+
+def _case(query: str, group: str, wanted: str | None, memories: Sequence[str]) -> Case:
+    probe, closeness = Probe.of(query), _closeness(query, memories)
+    every = {memory: Candidate.of(probe, memory, closeness[memory]) for memory in memories}
+    best = sorted(every, key=lambda memory: -every[memory].closeness - 0.2 * len(every[memory].held))[:_CANDIDATES]
+    candidates = {memory: every[memory] for memory in best}
+    if names := candidates[best[0]].held & probe.names:
+        rest = _closeness(probe.without(names), best)
+        candidates = {memory: replace(c, owed_to_names=c.closeness - rest[memory]) for memory, c in candidates.items()}
+    return Case(group, wanted, probe, sorted(closeness.values(), reverse=True), candidates)
+
+
+def _cases(file: Path, size: int | None, others: Sequence[str]) -> Iterator[Case]:
+    """A store is cut down around the memory that matters, or filled up from the other stores."""
+    memories, queries = read_store(file)
+    for query, group, wanted in queries:
+        names = Probe.of(query).names
+        shuffled = random.Random(query).sample(memories, len(memories))
+        shuffled.sort(key=lambda memory: (memory != wanted, names.isdisjoint(terms(memory))))
+        yield _case(query, group, wanted, [*shuffled, *others][: size or len(memories)])
+
+
+def _fit(cases: Sequence[Case]) -> Signals:
+    """Logistic regression of each wanted memory against the best two for each query that should find nothing."""
+    rows, labels, shares = [], [], []
+    for case in cases:
+        judge = Judge(case.probe, case.nearest)
+        for place, (memory, candidate) in enumerate(case.candidates.items()):
+            if not judge.is_exact(candidate) and (memory == case.wanted or (case.wanted is None and place < 2)):
+                rows.append(judge.signals(candidate))
+                labels.append(memory == case.wanted)
+                shares.append(0.3 if case.wanted is None and place else 1.0)
+    x, y, share = np.array(rows, float), np.array(labels, float), np.array(shares)
+    weights, penalty = np.zeros(x.shape[1]), np.diag(3 * x.var(axis=0) + 1e-6)
+    for _ in range(20):
+        odds = 1 / (1 + np.exp(-x @ weights))
+        curvature = (x.T * (share * odds * (1 - odds))) @ x + penalty
+        weights -= np.linalg.solve(curvature, x.T @ (share * (odds - y)) + penalty @ weights)
+    return Signals(*weights.round(2).tolist())
+
+
+def _passes(case: Case, weights: Signals, bar: float) -> bool:
+    found = [memory for memory, _ in Judge(case.probe, case.nearest, weights).chosen(case.candidates, bar)]
+    return case.wanted in found[: 1 if case.group == "exact" else 3] if case.wanted else not found
+
+
+def main() -> None:
+    files = sorted((Path(__file__).parent / "recall").glob("*.txt"))
+    others = {file: [memory for other in files if other != file for memory in read_store(other)[0]] for file in files}
+    cases = {(file, name): list(_cases(file, size, others[file])) for file in files for name, size in _SIZES.items()}
+    passed: defaultdict[tuple[float, str], defaultdict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    for left_out in files:
+        weights = _fit([case for (file, _), some in cases.items() if file != left_out for case in some])
+        for bar in (SEARCH_BAR - 1, SEARCH_BAR, SEARCH_BAR + 1):
+            for size in _SIZES:
+                for case in cases[left_out, size]:
+                    passed[bar, size][case.group].append(_passes(case, weights, bar))
+    print("Each store scored with weights fitted on the others:")
+    for (bar, size), groups in passed.items():
+        print(
+            f"bar {bar:+.1f}, store {size:>3}:",
+            *(f"{g} {np.mean(r):.0%} of {len(r)};" for g, r in sorted(groups.items())),
+        )
+    print(_fit([case for some in cases.values() for case in some]))
+
+
+if __name__ == "__main__":
+    main()
