@@ -38,11 +38,23 @@ class Desk:
     events: list[Outgoing] = field(default_factory=list)
     feed_items: list[feed.Item] = field(default_factory=list)
     uses: list[TokensUsed] = field(default_factory=list)
+    _has_backlog: bool | None = None
 
-    async def vector_of(self, text: str) -> tuple[Vector | None, int]:
-        if text not in self.vectors:
+    async def vector_of(self, text: str, org_id: str) -> tuple[Vector | None, int]:
+        if text not in self.vectors and await self.index.may_embed_for(org_id, self.connection):
             self.vectors |= await embedded(self.index, [text])
         return self.vectors.get(text, (None, 0))
+
+    async def index_lacks_news_of(self, spaces: Sequence[UUID]) -> bool:
+        """Just after an outage the store answers, but without what was written during it."""
+        if self._has_backlog is None:
+            self._has_backlog = await self.connection.fetchval("SELECT EXISTS (SELECT FROM index_backlog)")
+        return bool(self._has_backlog) and await self.connection.fetchval(
+            """SELECT EXISTS (SELECT FROM unnest($1::uuid[]) AS own, LATERAL (
+                   SELECT id FROM memories WHERE space = own AND status = 'kept' ORDER BY seq DESC LIMIT 24) AS latest
+               JOIN index_backlog USING (id))""",
+            spaces,
+        )
 
     async def add_points(self, points: Sequence[tuple[UUID, UUID, Vector | None]]) -> None:
         """Ids with their tenant and vector. Done before the commit, so that a receipt means searchable."""
@@ -113,7 +125,7 @@ class Job:
         return not (isinstance(command, Save) and command.source is Source.IMPORT)
 
     async def vector_of(self, text: str) -> Vector | None:
-        vector, tokens = await self.desk.vector_of(text)
+        vector, tokens = await self.desk.vector_of(text, self.work.caller.org_id)
         self.embedding_tokens += tokens
         return vector
 

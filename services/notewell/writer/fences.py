@@ -26,7 +26,7 @@ def alike(ours: bytes | None, theirs: bytes | None) -> bool:
 
 
 async def put_up(job: Job, removed: Sequence[Stored], at: datetime) -> None:
-    signatures = [signature((await job.desk.vector_of(memory.text))[0]) for memory in removed]
+    signatures = [signature((await job.desk.vector_of(memory.text, memory.org_id))[0]) for memory in removed]
     await job.connection.execute(
         "INSERT INTO fences SELECT $1, *, $5 FROM unnest($2::uuid[], $3::uuid[], $4::bytea[])",
         job.work.caller.org_id,

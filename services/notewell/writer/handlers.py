@@ -50,6 +50,12 @@ def _locks_for(work: Work, parcel: Parcel) -> Iterator[UUID]:
         yield derived("ref", caller.org_id, command.event.ref)
 
 
+def _texts(work: Work, parcel: Parcel) -> list[str]:
+    """Those that will need a vector."""
+    archived = archive.texts_to_embed(parcel.lines) if isinstance(work.command, Learn) else []
+    return [*(candidate.text for candidate in work.findings.candidates), *archived]
+
+
 def _memories_named(work: Work) -> list[UUID]:
     match work.command:
         case pipeline.Decide(memory_ids=ids):
@@ -84,10 +90,8 @@ class Writer:
         keys = [work.key for work in works]
         rows = await self.runtime.pool.fetch("SELECT key, body FROM parcels WHERE key = ANY($1)", keys)
         parcels = {work.key: Parcel() for work in works} | {row[0]: Parcel.model_validate(row[1]) for row in rows}
-        texts = [candidate.text for work in works for candidate in work.findings.candidates]
-        texts += [
-            t for w in works if isinstance(w.command, Learn) for t in archive.texts_to_embed(parcels[w.key].lines)
-        ]
+        funded = {org for org in {work.caller.org_id for work in works} if await self.index.may_embed_for(org)}
+        texts = [text for work in works if work.caller.org_id in funded for text in _texts(work, parcels[work.key])]
         vectors = await embedded(self.index, texts)
         async with self._desk() as desk:
             desk.vectors = vectors

@@ -42,7 +42,7 @@ async def nearest(
 ) -> list[Stored]:
     """The same text if stored, then the closest by meaning and the closest by words."""
     scores: dict[UUID, float] | None = None
-    if vector is not None:
+    if vector is not None and not await job.desk.index_lacks_news_of(reach.spaces):
         with suppress(Unavailable):
             scores = dict(await job.desk.index.store.nearest(reach.spaces, vector, _NOMINATED))
     words = terms(text)
@@ -64,7 +64,7 @@ async def _scored_here(job: Job, vector: Vector | None, found: Sequence[Stored])
     """With the vector store down, the nominees are embedded again, so that the outcome is the same."""
     scores = {}
     for stored in found if vector is not None else ():
-        theirs, _ = await job.desk.vector_of(stored.text)
+        theirs, _ = await job.desk.vector_of(stored.text, stored.org_id)
         if theirs is not None and vector is not None:
             scores[stored.id] = float(theirs @ vector)
     return scores

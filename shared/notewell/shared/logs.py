@@ -3,6 +3,7 @@
 import logging
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 
 import structlog
@@ -22,11 +23,20 @@ class _WithoutErrorMessages(logging.Handler):
         structlog.get_logger().warning(str(record.msg).partition("\n")[0], library=record.name, **cause)
 
 
+class _Printer(structlog.PrintLogger):
+    def msg(self, message: str) -> None:
+        # A full disk must not turn the report of one fault into another, which would end the loop that reports it.
+        with suppress(OSError):
+            super().msg(message)
+
+    debug = info = warning = error = msg
+
+
 def configure_logs(level: str) -> None:
     renderer = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
     structlog.configure(
         processors=[structlog.processors.add_log_level, structlog.processors.TimeStamper(fmt="iso"), renderer],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.PrintLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: _Printer(sys.stderr),
     )
     logging.basicConfig(level=logging.WARNING, handlers=[_WithoutErrorMessages()], force=True)

@@ -42,13 +42,14 @@ async def record(connection: Connection, uses: Sequence[TokensUsed]) -> None:
         metrics.TOKENS.labels(kind).inc(sum(counts))
 
 
-async def budget_is_spent(database: Database, situation: Situation) -> bool:
+async def budget_is_spent(database: Database, situation: Situation, *, with_embeddings: bool = False) -> bool:
     """Whether the organization may call no provider for the rest of this calendar month (UTC)."""
     if (budget := situation.settings.monthly_token_budget) is None:
         return False
     used: int = await database.fetchval(
-        """SELECT coalesce(sum(model_input_tokens + model_output_tokens), 0) FROM usage
-           WHERE org_id = $1 AND day >= date_trunc('month', now())""",
+        """SELECT coalesce(sum(model_input_tokens + model_output_tokens + embedding_tokens * $2::bool::int), 0)
+           FROM usage WHERE org_id = $1 AND day >= date_trunc('month', now())""",
         situation.caller.org_id,
+        with_embeddings,
     )
     return used >= budget

@@ -45,7 +45,7 @@ class TokensUsed(Usage):
     user_id: str | None
     workspace_id: str | None
     turn_id: str | None = None
-    cause: Literal["turn", "command", "search"]
+    cause: Literal["turn", "command", "search", "index"]
     at: datetime
 
 

@@ -80,4 +80,4 @@ async def within_budget(database: Database, build: Build, org_id: str) -> bool:
     if not build.entry.model.is_a_providers:
         return True
     [situation] = await directory.situations(database, [(Caller(via=Via.ASSISTANT, org_id=org_id), None)])
-    return not await usage.budget_is_spent(database, situation)
+    return not await usage.budget_is_spent(database, situation, with_embeddings=True)
