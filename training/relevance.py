@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from notewell.recall.ordinary import STATEMENTS, Ordinary
+from notewell.recall.ordinary import QUERIES, Ordinary
 from notewell.recall.probe import Probe
 from notewell.recall.relevance import SEARCH_BAR, Candidate, Judge, Signals
 from notewell.shared.config import Config
@@ -63,7 +63,7 @@ def _vector(text: str) -> Vector:
 
 
 def _closeness(query: str, memories: Sequence[str]) -> dict[str, float]:
-    direction, factor = Ordinary.of(np.array([_vector(text) for text in STATEMENTS])).aim(_vector(query))
+    direction, factor = Ordinary.of(np.array([_vector(text) for text in QUERIES])).aim(_vector(query))
     return {memory: float(_vector(memory) @ direction) * factor for memory in memories}
 
 
@@ -119,7 +119,7 @@ def main() -> None:
     passed: defaultdict[tuple[float, str], defaultdict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for left_out in files:
         weights = _fit([case for (file, _), some in cases.items() if file != left_out for case in some])
-        for bar in (SEARCH_BAR - 1, SEARCH_BAR, SEARCH_BAR + 1):
+        for bar in (SEARCH_BAR - 0.5, SEARCH_BAR, SEARCH_BAR + 0.5):
             for size in _SIZES:
                 for case in cases[left_out, size]:
                     passed[bar, size][case.group].append(_passes(case, weights, bar))

@@ -9,7 +9,7 @@ from uuid import UUID
 
 import structlog
 
-from notewell.recall.ordinary import STATEMENTS, Ordinary
+from notewell.recall.ordinary import QUERIES, Ordinary
 from notewell.shared.errors import Unavailable
 from notewell.shared.logs import cause_of
 from notewell.shared.recall_api import Mode
@@ -35,7 +35,7 @@ class Meaning:
     def __init__(self, index: Index, patience: float) -> None:
         self._index, self._patience = index, patience
         self._resting_until = 0.0
-        self._ordinary: dict[str, Ordinary] = {}
+        self._ordinary: dict[UUID, Ordinary] = {}
 
     @property
     def mode(self) -> Mode:
@@ -75,10 +75,10 @@ class Meaning:
         return None if found is None else {memory_id: cosine * factor for memory_id, cosine in found}
 
     async def ordinary(self) -> Ordinary | None:
-        if (model := self._index.embedder.name) not in self._ordinary:
+        if (model := self._index.store.builds.active.entry.id) not in self._ordinary:
             with self._surviving():
                 async with asyncio.timeout(self._patience):
-                    self._ordinary[model] = Ordinary.of((await self._index.embed(STATEMENTS))[0])
+                    self._ordinary[model] = Ordinary.of((await self._index.embed(QUERIES))[0])
         return self._ordinary.get(model)
 
     @contextmanager

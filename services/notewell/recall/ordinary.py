@@ -1,4 +1,4 @@
-"""Measures closeness against ordinary statements, since each model has its own range of cosines."""
+"""Measures closeness against ordinary queries, since each model has its own range of cosines."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -7,49 +7,57 @@ import numpy as np
 
 from notewell.shared.vectors.base import Vector
 
-STATEMENTS = (
-    "I work in the finance team",
-    "We use a shared calendar for bookings",
-    "I prefer brief answers",
-    "The weekly meeting is on Tuesday morning",
-    "Alex is responsible for the supplier contracts",
-    "Orders over a set amount need approval from a manager.",
-    "We decided to postpone the launch until spring",
-    "I live near the coast",
-    "Always keep a copy of the original",
-    "The new system replaces the old one next year",
-    "I'll send the draft by Friday",
-    "Our biggest customer is a retail chain",
-    "Reports are written in a formal tone and checked by a colleague before they go out.",
-    "I enjoy cooking at the weekend",
-    "The equipment is checked once a month",
-    "My manager is called Robin",
-    "The service runs on two servers",
-    "Staff can swap shifts with a day's notice",
-    "The project is behind schedule because a part arrived late.",
-    "I am learning a second language",
-    "Die Unterlagen liegen im Büro",
-    "El equipo se reúne cada semana",
-    "Nous travaillons avec une agence",
-    "我们每个月更新一次计划",
+QUERIES = (
+    "what is the policy on this",
+    "who is responsible",
+    "when does it start",
+    "how to cook rice",
+    "where can I find the form",
+    "best way to travel",
+    "history of music",
+    "Can you write something for me?",
+    "price of the new model",
+    "my preferences",
+    "wie funktioniert das",
+    "天气怎么样",
+    "how long does it take",
+    "meeting notes",
+    "why did that happen",
+    "ideas for a gift",
+    "what do I like",
+    "rules of the game",
+    "cómo se hace",
+    "how do plants grow",
+    "contact details",
+    "which one should I choose",
+    "tips for beginners",
+    "office equipment",
+    "date of the event",
+    "thank you",
+    "famous people",
+    "how to repair it",
+    "où est la gare",
+    "things to do at the weekend",
+    "company budget",
+    "explain how it works",
 )
 
 
 @dataclass(frozen=True)
 class Ordinary:
-    """What all statements have in common, to one model."""
+    """What all queries have in common, to one model."""
 
     centre: Vector
 
     @classmethod
-    def of(cls, statements: Vector) -> Self:
-        return cls(statements.mean(axis=0))
+    def of(cls, queries: Vector) -> Self:
+        return cls(queries.mean(axis=0))
 
     def aim(self, query: Vector) -> tuple[Vector, float]:
         """A unit vector to search with, and the factor that turns a cosine with it into closeness.
 
-        Closeness is near 0 for an unrelated memory and 1 for the query's own words. Taking the centre out of the query
-        also keeps a bland memory from being near to everything.
+        Closeness is near 0 for an unrelated memory and 1 for the query's own words. With the centre taken out of the
+        query, a short or bland memory is no longer near to everything.
         """
         own = query - self.centre
         size = max(1e-6, float(np.linalg.norm(own)))

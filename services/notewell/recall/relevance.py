@@ -22,45 +22,46 @@ class Signals(NamedTuple):
     crowding: float
     holds_every_term: float
     lacks_a_code: float
+    lacks_a_name: float
     terms_held: float
     terms_lacked: float
-    # A long memory is further from every query, and one in another script closer.
-    length: float
+    # The model puts all that is in another script a little closer.
     other_script: float
 
 
 # Log-odds, from `python -m training.relevance`.
 WEIGHTS = Signals(
-    constant=-2.68,
-    closeness=13.81,
-    owed_to_names=-10.77,
-    rivals=-0.52,
-    crowding=-3.68,
-    holds_every_term=0.58,
-    lacks_a_code=-4.29,
-    terms_held=-1.4,
-    terms_lacked=-0.9,
-    length=1.46,
-    other_script=-1.23,
+    constant=-0.93,
+    closeness=13.65,
+    owed_to_names=-10.86,
+    rivals=-0.43,
+    crowding=-3.26,
+    holds_every_term=0.28,
+    lacks_a_code=-3.57,
+    lacks_a_name=-1.55,
+    terms_held=-1.86,
+    terms_lacked=-0.93,
+    other_script=-1.57,
 )
 # A search finds nothing unless its best memory passes the bar. Context can afford a doubtful one, and a search cannot.
-SEARCH_BAR, CONTEXT_BAR = 0.0, -1.5
+SEARCH_BAR, CONTEXT_BAR = 0.5, -1.0
 # How many neighbours `rivals` and `crowding` were fitted on.
 NEIGHBOURS = 32
 
 _BELOW_THE_BAR, _BEHIND_THE_BEST, _EXACT = 1.5, 6.0, 20.0
 _USUALLY_OWED_TO_NAMES = 0.25
-_USUAL_LENGTH, _ROOM_FOR_LENGTH = 8, 1.5
+# Reading a memory's text may show that it holds more of the query than its cut-short postings did.
+_BENEFIT_OF_DOUBT = 0.5
 _MOST_LACKED = 6
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """A memory as it bears on one query. Until its text has been read, it is taken to be a usual one."""
+    """A memory as it bears on one query."""
 
     held: frozenset[str]
     closeness: float
-    length: int = _USUAL_LENGTH
+    length: int = 0
     other_script: bool = False
     owed_to_names: float | None = None
 
@@ -94,9 +95,9 @@ class Judge:
             self._crowding,
             bool(held) and not lacked,
             not probe.codes <= held,
+            bool(probe.mentioned) and probe.mentioned.isdisjoint(held) and not candidate.other_script,
             math.log1p(len(held - probe.names)),
             math.log1p(min(lacked, _MOST_LACKED)),
-            math.log1p(candidate.length),
             candidate.other_script,
         )
 
@@ -125,7 +126,7 @@ class Judge:
     def shortlist(self, candidates: Mapping[K, Candidate], bar: float) -> list[K]:
         """Those worth reading from Postgres, most promising first."""
         hopes = {key: self.best_case(candidate) for key, candidate in candidates.items()}
-        floor = bar - _BELOW_THE_BAR - _ROOM_FOR_LENGTH
+        floor = bar - _BELOW_THE_BAR - _BENEFIT_OF_DOUBT
         return sorted((key for key in hopes if hopes[key] > floor), key=lambda key: -hopes[key])
 
     def names_in_doubt(self, candidates: Mapping[K, Candidate], bar: float) -> frozenset[str]:
