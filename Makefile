@@ -1,7 +1,7 @@
 # uv is used from the PATH if it is there, and otherwise installed into .tools.
 UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
 
-.PHONY: run demo test check format train
+.PHONY: run demo test check format train bench chaos
 
 run: .venv/.runs
 	@exec .venv/bin/notewell serve
@@ -25,6 +25,12 @@ format: .venv/.tests
 train: .venv/.tests
 	$(UV) pip install --python .venv --constraints constraints.txt --group train
 	.venv/bin/python -m training.train
+
+bench: .venv/.tests
+	.venv/bin/python -m tests.benchmarks.speed --chart docs/images/speed.svg
+
+chaos: .venv/.tests
+	.venv/bin/python -m tests.chaos
 
 .venv/.runs: pyproject.toml constraints.txt | $(UV)
 	$(UV) venv --quiet --allow-existing --python '>=3.11' .venv

@@ -1,0 +1,118 @@
+"""Notewell beside its peers and its own models, in one run: `make bench`. Prints a table and draws the chart."""
+
+import argparse
+import os
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from pathlib import Path
+
+from notewell.extractor import local
+from notewell.privacy_filter.screen import screen
+from notewell.shared.models.embedder import LocalEmbedder
+from notewell.shared.models.tagger import Tagger
+from tests.benchmarks.chart import draw
+from tests.benchmarks.ours import Driver, cpu_seconds, resident_megabytes, saturated
+from tests.benchmarks.peers import peers
+from tests.benchmarks.timing import latencies, took
+from tests.benchmarks.workload import workload
+from tests.support import deployments, servers
+from tests.support.machine import CACHE
+
+MEMORIES, CHATS = "/v1/memories/search", "/v1/chats/search"
+
+
+def models_alone(work):
+    """Every model call that a turn needs before the writer compares it with anything, on every core."""
+    embedder, tagger, now = LocalEmbedder.load(CACHE), Tagger.load(CACHE), datetime.now(UTC)
+
+    def one_turn(text):
+        [found] = local.extract(tagger, [local.Exchange([text], [], [], now)])
+        screened = screen(tagger, found.candidates, [()] * len(found.candidates))
+        embedder.embed([text, *(kept.text for one in screened for kept in one.kept)])
+
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        rate = len(work.messages) / took(lambda: list(threads.map(one_turn, work.messages)))
+    return {"search": latencies(lambda query: embedder.embed([query]), work.queries), "adds_per_second": rate}
+
+
+def embedded(work, others, folder):
+    with deployments.embedded(folder) as deployment:
+        server, reader, figures = deployment.processes["serve"], Driver(deployment), {}
+        reader.add(work.statements)
+        figures["adds_per_second"] = Driver(deployment).ingest(work.messages)
+        reader.ingest(others[:600], people=1)
+        alone = Driver(deployment)
+        alone.add(work.statements)
+        figures["search"] = alone.searches(MEMORIES, work.queries)
+        figures["past-chat search"] = reader.searches(CHATS, work.queries)
+        figures["context"] = alone.contexts([None] * 300)
+        figures["context with a message"] = alone.contexts(work.queries)
+        figures["bare route"] = alone.bare_route()
+        figures["turn to receipt"] = Driver(deployment).receipts(others[600:800])
+        with saturated(deployment, work.messages):
+            figures["search under ingest"] = alone.searches(MEMORIES, work.queries * 3)
+        figures["resident MB"] = resident_megabytes(server)
+        server.stop()
+        figures["warm start, s"] = took(lambda: (server.start(), server.wait_until_ready()))
+    return figures
+
+
+def on_kafka(work, others, folder):
+    with (
+        servers.postgres_server(folder) as postgres,
+        servers.kafka_broker(folder) as kafka,
+        deployments.on_kafka(folder, postgres.new_database(), kafka.bootstrap) as deployment,
+    ):
+        # The broker's JIT compiler needs some traffic first.
+        Driver(deployment).ingest(others[:600])
+        before = {name: cpu_seconds(process) for name, process in deployment.processes.items()}
+        figures = {"adds_per_second": Driver(deployment).ingest(work.messages)}
+        for name, process in deployment.processes.items():
+            figures[f"{name}, CPU ms a turn"] = (cpu_seconds(process) - before[name]) * 1000 / len(work.messages)
+        figures["turn to receipt"] = Driver(deployment).receipts(others[600:800])
+        alone = Driver(deployment)
+        alone.add(work.statements)
+        figures["search"] = alone.searches(MEMORIES, work.queries)
+    return figures
+
+
+def ratios(runs):
+    ours, models = runs["Notewell"], runs["models alone"]
+    yield "search p50 / embedding alone", ours["search"]["p50"] / models["search"]["p50"]
+    yield "past-chat search p50 / embedding alone", ours["past-chat search"]["p50"] / models["search"]["p50"]
+    yield "context p50 / bare route", ours["context"]["p50"] / ours["bare route"]["p50"]
+    yield "search p95 under ingest / idle", ours["search under ingest"]["p95"] / ours["search"]["p95"]
+    for name, theirs in runs.items():
+        for cut in ("p50", "p95") if name.startswith(("mem0", "Hindsight")) else ():
+            yield f"{name} search {cut} / ours", theirs["search"][cut] / ours["search"][cut]
+        for bus in (bus for bus in runs if bus.startswith("Notewell") and not name.startswith("Notewell")):
+            yield f"{bus} ingest / {name}", runs[bus]["adds_per_second"] / theirs["adds_per_second"]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--without", nargs="*", default=[], choices=["peers", "kafka"])
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--chart", type=Path)
+    given = parser.parse_args()
+    work, others = workload(seed=given.seed), workload(messages=800, seed=given.seed + 1).messages
+    with tempfile.TemporaryDirectory() as folder:
+        runs = {"models alone": models_alone(work), "Notewell": embedded(work, others, Path(folder, "embedded"))}
+        if "kafka" not in given.without:
+            runs["Notewell on Kafka"] = on_kafka(work, others, Path(folder, "kafka"))
+    if "peers" not in given.without:
+        runs |= {f"mem0 {mode}": peers.mem0(work, mode) for mode in ("plain", "hybrid")}
+        runs["Hindsight"] = peers.hindsight(work)
+    for name, figures in runs.items():
+        for measure, value in figures.items():
+            shown = f"{value['p50']:.2f} / {value['p95']:.2f} ms" if isinstance(value, dict) else f"{value:.1f}"
+            print(f"| {name} | {measure} | {shown} |")
+    for name, ratio in ratios(runs):
+        print(f"| {name} | {ratio:.2f} |")
+    if given.chart:
+        given.chart.write_text(draw(runs))
+
+
+if __name__ == "__main__":
+    main()
