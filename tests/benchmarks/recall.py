@@ -26,8 +26,10 @@ _BATCH = 200
 def score_memories(platform, data):
     """The share of queries with their memory in the top 3 (first, in the group `exact`), or rightly with nothing."""
     person = platform.person()
-    stored = [person.add(text)["text"] for text in data["memories"]]
-    scores = defaultdict(list)
+    answers = [person.request("POST", "/v1/memories", {"text": text}) for text in data["memories"]]
+    # A memory that the privacy filter refuses cannot be found, and counts as a miss.
+    stored = [answer.json().get("text") for answer in answers]
+    scores = defaultdict(list, {"memories stored": [answer.is_success for answer in answers]})
     for case in data["queries"]:
         found = person.search(case["query"], limit=1 if case["group"] == "exact" else TOP_MEMORIES)
         scores[case["group"]].append(not found if case["finds"] is None else stored[case["finds"]] in found)

@@ -14,7 +14,7 @@ from notewell.shared.runtime import Runtime
 from notewell.shared.text.dates import period_in
 from notewell.shared.vectors.index import Index
 
-# The part of a read's deadline that the embedder, and then the vector store, may each take.
+# The part of a read's deadline that embedding may take. The vector store has a deadline of its own.
 _PATIENCE = 0.25
 
 
@@ -28,7 +28,7 @@ async def start(runtime: Runtime, index: Index) -> Recall:
     # Done now, so that the first search is as quick as the rest.
     time_keys()
     period_in("last week", datetime.now(UTC))
-    await meaning.ordinary()
+    await meaning.warm_up()
     runtime.stack.push_async_callback(spending.close)
     await runtime.repeat("search-usage", spending.flush, every=1)
     await runtime.repeat("shelves", library.sweep, every=5)

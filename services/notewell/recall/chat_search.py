@@ -1,14 +1,14 @@
 """Finds turns in past chats, and reads a chat around one."""
 
-from collections.abc import Awaitable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from itertools import groupby
 
 from asyncpg import Record
 
 from notewell.recall import archive_store, rank
-from notewell.recall.library import Library
-from notewell.recall.meaning import Embedded, Meaning
+from notewell.recall.meaning import Sense
+from notewell.recall.shelf import Shelf
 from notewell.shared.audience import Shelves
 from notewell.shared.errors import Code, Refused
 from notewell.shared.memory import Step
@@ -20,20 +20,11 @@ _LONGEST_LABEL = 60
 
 
 async def find(
-    pool: Pool,
-    meaning: Meaning,
-    library: Library,
-    shelves: Shelves,
-    search: ChatSearch,
-    now: datetime,
-    embedding: Awaitable[Embedded | None],
+    pool: Pool, sense: Sense, shelf: Shelf, shelves: Shelves, search: ChatSearch, now: datetime
 ) -> ChatResults:
     steps = [Step(type="searched", label=f"Searched past chats: {' '.join(search.query[:_LONGEST_LABEL].split())}")]
-    shelf = await library.current(shelves)
-    if not shelf.size:
-        return ChatResults(steps=steps, mode=meaning.mode)
     draft = rank.by_words(shelf, search.query, now)
-    neighbours = await meaning.nearest(shelves.shelves, await embedding, max(rank.NEIGHBOURS, search.limit))
+    neighbours = await sense.nearest(shelves.shelves, max(rank.NEIGHBOURS, search.limit))
     ranked = rank.best(shelf, rank.with_meaning(shelf, draft, neighbours or []), search.limit)
     best = [(shelf.excerpt(position), score) for position, score in ranked]
     rows = {row["id"]: row for row in await archive_store.passages(pool, shelves, [i for ids, _ in best for i in ids])}

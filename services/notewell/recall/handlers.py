@@ -1,15 +1,15 @@
 """Each read's edge: its deadline, who is asking, whether they must ask first, and what it cost."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from notewell.recall import chat_search, context, store
 from notewell.recall.compose import compose, recalled
 from notewell.recall.library import Library
-from notewell.recall.meaning import Embedded, Meaning
+from notewell.recall.meaning import Meaning, Sense
 from notewell.recall.memory_search import Finder
 from notewell.recall.relevance import CONTEXT_BAR, SEARCH_BAR
 from notewell.recall.spending import Spending
@@ -60,9 +60,8 @@ class Reads:
             found = MemoryResults(mode=self.meaning.mode)
             if (message := _clipped(request.message or "").strip()) and reach.spaces and Section.RELEVANT in sections:
                 search = MemorySearch(query=message, limit=_MOST_RELEVANT, chat=request.chat)
-                with self.meaning.embedding(message) as embedding:
-                    found = await Finder(self.pool, self.meaning, reach, search, CONTEXT_BAR).find(embedding)
-                    self._count(situation, embedding)
+                with self._sensing(caller, request.chat, message) as sense:
+                    found = await Finder(self.pool, sense, reach, search, CONTEXT_BAR).find()
             relevant = [hit.memory for hit in found.results]
             material = await context.gather(self.pool, situation, reach, request.budget_tokens, relevant)
         composed = compose(material, sections, request.budget_tokens, situation.zone)
@@ -71,21 +70,20 @@ class Reads:
 
     async def search_memories(self, caller: Caller, request: MemorySearch) -> MemoryResults:
         request = request.model_copy(update={"query": _clipped(request.query)})
-        with self.meaning.embedding(request.query) as embedding:
+        with self._sensing(caller, request.chat, request.query) as sense:
             async with self._reading(caller, request.chat) as situation:
                 reach = await self._reach_for(situation, request)
                 if not reach.spaces:
                     return MemoryResults(mode=self.meaning.mode)
                 if approval := await self._approval(situation):
                     return MemoryResults(approval=approval, mode=self.meaning.mode)
-                found = await Finder(self.pool, self.meaning, reach, request, SEARCH_BAR).find(embedding)
-            self._count(situation, embedding)
+                found = await Finder(self.pool, sense, reach, request, SEARCH_BAR).find()
         found.steps = recalled([hit.memory for hit in found.results]) if request.chat else []
         return found
 
     async def search_chats(self, caller: Caller, request: ChatSearch) -> ChatResults:
         request = request.model_copy(update={"query": _clipped(request.query)})
-        with self.meaning.embedding(request.query) as embedding:
+        with self._sensing(caller, request.chat, request.query) as sense:
             async with self._reading(caller, request.chat) as situation:
                 shelves = audience.shelves(situation)
                 if not shelves.shelves:
@@ -93,9 +91,8 @@ class Reads:
                 if approval := await self._approval(situation):
                     return ChatResults(approval=approval, mode=self.meaning.mode)
                 now = (request.at or datetime.now(UTC)).astimezone(situation.zone)
-                found = await chat_search.find(self.pool, self.meaning, self.library, shelves, request, now, embedding)
-            self._count(situation, embedding)
-        return found
+                shelf = await self.library.current(shelves)
+                return await chat_search.find(self.pool, sense, shelf, shelves, request, now)
 
     async def read_chat(self, caller: Caller, request: ChatRead) -> PastChat:
         async with self._reading(caller, request.chat) as situation:
@@ -149,6 +146,11 @@ class Reads:
             return await store.ask(self.pool, situation.caller, situation.chat)
         return None
 
-    def _count(self, situation: Situation, embedding: asyncio.Task[Embedded | None]) -> None:
-        if embedding.done() and (embedded := embedding.result()):
-            self.spending.add(situation, embedded.tokens)
+    @contextmanager
+    def _sensing(self, caller: Caller, chat: Chat | None, text: str) -> Iterator[Sense]:
+        sense = Sense(self.meaning, text, caller.org_id)
+        try:
+            yield sense
+        finally:
+            sense.close()
+        self.spending.add(caller, chat, sense.tokens_used)

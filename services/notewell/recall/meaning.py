@@ -22,11 +22,13 @@ log = structlog.get_logger()
 Neighbours = list[tuple[UUID, float]]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Embedded:
     vector: Vector
-    # All that the search has spent.
     tokens: int
+    ordinary: Ordinary
+    # The store rescales cosines to the default model's range. Closeness is measured from the model's own.
+    scale: float
 
 
 class Meaning:
@@ -42,44 +44,36 @@ class Meaning:
         """After a fault, reads skip the dependency for a moment, so that they do not each wait for it to time out."""
         return "keyword" if time.monotonic() < self._resting_until else "semantic"
 
-    @contextmanager
-    def embedding(self, text: str) -> Iterator[asyncio.Task[Embedded | None]]:
-        """Embeds while the caller goes to Postgres."""
-        task = asyncio.create_task(self.embed(text))
-        try:
-            yield task
-        finally:
-            task.cancel()
+    @property
+    def is_local(self) -> bool:
+        return not any(build.entry.model.is_a_providers for build in self._index.store.builds.in_use)
 
-    async def embed(self, text: str) -> Embedded | None:
+    async def embed(self, text: str, org_id: str) -> Embedded | None:
         if self.mode == "semantic":
             with self._surviving():
                 async with asyncio.timeout(self._patience):
-                    vectors, tokens = await self._index.embed([text])
-                    return Embedded(vectors[0], tokens[0])
+                    return await self._embed(text) if await self._index.may_embed_for(org_id) else None
         return None
 
-    async def nearest(self, tenants: Sequence[UUID], query: Embedded | None, limit: int) -> Neighbours | None:
-        if query:
-            with self._surviving():
-                async with asyncio.timeout(self._patience):
-                    return await self._index.store.nearest(tenants, query.vector, limit)
-        return None
-
-    async def closest(self, spaces: Sequence[UUID], query: Embedded | None, limit: int) -> dict[UUID, float] | None:
-        """The nearest memories in order, with their closeness as `Ordinary` measures it."""
-        if not query or not (ordinary := await self.ordinary()):
+    async def _embed(self, text: str) -> Embedded | None:
+        builds = self._index.store.builds
+        entry = builds.active.entry
+        ordinary = self._ordinary.get(entry.id) or Ordinary.of((await self._index.embed(QUERIES))[0])
+        vectors, tokens = await self._index.embed([text])
+        if builds.active.entry.id != entry.id:
             return None
-        direction, factor = ordinary.aim(query.vector)
-        found = await self.nearest(spaces, Embedded(direction, 0), limit)
-        return None if found is None else {memory_id: cosine * factor for memory_id, cosine in found}
+        self._ordinary = {entry.id: ordinary}
+        return Embedded(vectors[0], tokens[0], ordinary, entry.model.scale)
 
-    async def ordinary(self) -> Ordinary | None:
-        if (model := self._index.store.builds.active.entry.id) not in self._ordinary:
+    async def warm_up(self) -> None:
+        if self.is_local:
             with self._surviving():
-                async with asyncio.timeout(self._patience):
-                    self._ordinary[model] = Ordinary.of((await self._index.embed(QUERIES))[0])
-        return self._ordinary.get(model)
+                await self._embed(QUERIES[0])
+
+    async def nearest(self, tenants: Sequence[UUID], vector: Vector, limit: int) -> Neighbours | None:
+        with self._surviving():
+            return await self._index.store.nearest(tenants, vector, limit)
+        return None
 
     @contextmanager
     def _surviving(self) -> Iterator[None]:
@@ -88,3 +82,47 @@ class Meaning:
         except (Unavailable, TimeoutError) as error:
             self._resting_until = time.monotonic() + _REST_SECONDS
             log.warning("searching_by_words_alone", cause=cause_of(error))
+
+
+class Sense:
+    """The meaning of one search's query, and what it has cost.
+
+    A local model starts at once, while the caller goes to Postgres. A provider is sent nothing until a result is
+    wanted, by which time it is known that memory is on.
+    """
+
+    def __init__(self, meaning: Meaning, text: str, org_id: str) -> None:
+        self._meaning, self._text, self._org_id = meaning, text, org_id
+        self._tokens, self._was_used = 0, False
+        self._task = asyncio.create_task(self._embed(text)) if meaning.is_local else None
+
+    @property
+    def tokens_used(self) -> int:
+        """Nobody is charged for a head start that came to nothing."""
+        return self._tokens if self._was_used else 0
+
+    async def _embed(self, text: str) -> Embedded | None:
+        embedded = await self._meaning.embed(text, self._org_id)
+        self._tokens += embedded.tokens if embedded else 0
+        return embedded
+
+    async def _query(self) -> Embedded | None:
+        self._was_used = True
+        self._task = self._task or asyncio.create_task(self._embed(self._text))
+        return await self._task
+
+    async def nearest(self, shelves: Sequence[UUID], limit: int) -> Neighbours | None:
+        query = await self._query()
+        return await self._meaning.nearest(shelves, query.vector, limit) if query else None
+
+    async def closest(self, spaces: Sequence[UUID], limit: int, instead: str = "") -> dict[UUID, float] | None:
+        """The memories nearest to the query, or to another wording, in order and with their `Ordinary` closeness."""
+        if not (query := await (self._embed(instead) if instead else self._query())):
+            return None
+        direction, factor = query.ordinary.aim(query.vector)
+        found = await self._meaning.nearest(spaces, direction, limit)
+        return None if found is None else {i: (1 - (1 - cosine) / query.scale) * factor for i, cosine in found}
+
+    def close(self) -> None:
+        if self._task:
+            self._task.cancel()

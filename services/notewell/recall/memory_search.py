@@ -1,13 +1,13 @@
 """Finds memories by meaning and by words together."""
 
 from collections import defaultdict
-from collections.abc import Awaitable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from uuid import UUID
 
 from notewell.recall import store
-from notewell.recall.meaning import Embedded, Meaning
+from notewell.recall.meaning import Sense
 from notewell.recall.probe import Probe
 from notewell.recall.relevance import NEIGHBOURS, Candidate, Judge
 from notewell.shared.audience import Reach
@@ -26,20 +26,19 @@ _DEEPEST = 2048
 @dataclass(frozen=True)
 class Finder:
     pool: Pool
-    meaning: Meaning
+    sense: Sense
     reach: Reach
     search: MemorySearch
     bar: float
 
-    async def find(self, embedding: Awaitable[Embedded | None]) -> MemoryResults:
+    async def find(self) -> MemoryResults:
         probe, limit = Probe.of(self.search.query), self.search.limit
         held = _terms_held(
             probe, await store.postings(self.pool, self.reach, self.search, probe.terms, max(_COMMON, limit))
         )
-        query = await embedding
         for factor in _DEEPER:
             depth, wanted = min(_DEEPEST, max(NEIGHBOURS, limit) * factor), (limit + _SPARE_ROWS) * factor**2
-            nearest = await self.meaning.closest(self.reach.spaces, query, depth)
+            nearest = await self.sense.closest(self.reach.spaces, depth)
             closeness, furthest = nearest or {}, min((nearest or {}).values(), default=0.0)
             judge = Judge(probe, None if nearest is None else list(closeness.values()))
             nominees = {i: Candidate(held.get(i, frozenset()), closeness.get(i, furthest)) for i in closeness | held}
@@ -51,18 +50,14 @@ class Finder:
 
         read = {row["id"]: Candidate.of(probe, row["text"], nominees[row["id"]].closeness) for row in rows}
         if names := judge.names_in_doubt(read, self.bar):
-            read |= await self._without_names(probe, names, read, depth, query)
+            read |= await self._compared_with(probe.without(names), read, depth)
         by_id, now = {row["id"]: row for row in rows}, datetime.now(UTC)
         hits = [MemoryHit(memory=memory_from(by_id[i], now), score=s) for i, s in judge.chosen(read, self.bar)[:limit]]
         return MemoryResults(results=hits, mode="keyword" if nearest is None else "semantic")
 
-    async def _without_names(
-        self, probe: Probe, names: frozenset[str], read: dict[UUID, Candidate], depth: int, first: Embedded | None
-    ) -> dict[UUID, Candidate]:
-        query = await self.meaning.embed(probe.without(names))
-        if not (first and query and (closeness := await self.meaning.closest(self.reach.spaces, query, depth))):
+    async def _compared_with(self, nameless: str, read: dict[UUID, Candidate], depth: int) -> dict[UUID, Candidate]:
+        if not (nameless and (closeness := await self.sense.closest(self.reach.spaces, depth, instead=nameless))):
             return {}
-        first.tokens += query.tokens
         furthest = min(closeness.values())
         return {i: replace(c, owed_to_names=c.closeness - closeness.get(i, furthest)) for i, c in read.items()}
 

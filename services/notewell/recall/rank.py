@@ -103,7 +103,7 @@ def _matching(shelf: Shelf, keys: list[int], weights: Weights) -> Draft:
 
 
 def with_meaning(shelf: Shelf, draft: Draft, neighbours: Neighbours, weights: Weights = WEIGHTS) -> Draft:
-    if not neighbours:
+    if not (neighbours and shelf.size):
         return draft
     ids, cosines = zip(*neighbours, strict=True)
     positions, closeness = shelf.positions_of(ids), np.array(cosines, np.float32)

@@ -7,9 +7,10 @@ from datetime import UTC, datetime
 from uuid import uuid4
 
 from notewell.shared import usage
+from notewell.shared.caller import Caller
+from notewell.shared.events.inbound import Chat
 from notewell.shared.events.outbound import TokensUsed
 from notewell.shared.postgres import PASSING_FAULTS, Pool, transaction
-from notewell.shared.situation import Situation
 
 
 class Spending:
@@ -17,9 +18,9 @@ class Spending:
         self._pool = pool
         self._tokens: Counter[tuple[str, str | None, str | None]] = Counter()
 
-    def add(self, situation: Situation, tokens: int) -> None:
-        caller, chat = situation.caller, situation.chat
-        self._tokens[caller.org_id, caller.user_id, chat.workspace_id if chat else None] += tokens
+    def add(self, caller: Caller, chat: Chat | None, tokens: int) -> None:
+        if tokens:
+            self._tokens[caller.org_id, caller.user_id, chat.workspace_id if chat else None] += tokens
 
     async def flush(self) -> None:
         """What cannot be recorded stays for the next flush."""
