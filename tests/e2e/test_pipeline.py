@@ -1,6 +1,7 @@
 """A turn becomes a memory and the next chat gets it back, on both buses."""
 
 import json
+import secrets
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -165,3 +166,11 @@ def test_a_failed_turn_that_is_sent_again_is_stored_once(platform):
 def test_metrics_count_turns(local):
     local.chat().say("What is the capital of Peru?")
     assert 'notewell_turns_total{outcome="nothing"}' in local("GET", "/metrics")
+
+
+def test_one_trace_id_runs_from_the_turn_to_its_event(platform):
+    trace_id = secrets.token_hex(16)
+    headers = {"traceparent": f"00-{trace_id}-00f067aa0ba902b7-01"}
+    platform.request("POST", "/v1/turns?wait=true", platform.chat().turn("I run the Leeds depot."), headers)
+    events_on(platform, "notewell.memory-changed.v1")
+    assert any(trace_id in trace for trace in published(platform, "notewell.memory-changed.v1", traces=True))

@@ -23,8 +23,8 @@ def produce(platform, topic, values, key="key"):
         platform.sql("INSERT INTO bus_log (topic, key, value) SELECT $1, $2, unnest($3::bytea[])", topic, key, values)
 
 
-def published(platform, topic):
-    """Everything on the topic so far."""
+def published(platform, topic, traces=False):
+    """The value of everything on the topic so far, or its trace."""
     deployment = platform.deployment
 
     async def read():
@@ -32,12 +32,14 @@ def published(platform, topic):
         async with AIOKafkaConsumer(name, bootstrap_servers=deployment.bootstrap, auto_offset_reset="earliest") as c:
             for partition, end in (await c.end_offsets(list(c.assignment()))).items():
                 while await c.position(partition) < end:
-                    values.append((await c.getone(partition)).value)
+                    record = await c.getone(partition)
+                    values.append(dict(record.headers).get("traceparent", b"").decode() if traces else record.value)
         return values
 
     if deployment.bootstrap:
         return run_alone(read())
-    return [row[0] for row in platform.sql('SELECT value FROM bus_log WHERE topic = $1 ORDER BY "offset"', topic)]
+    rows = platform.sql('SELECT value, trace_id FROM bus_log WHERE topic = $1 ORDER BY "offset"', topic)
+    return [(trace_id or "") if traces else value for value, trace_id in rows]
 
 
 def events_on(platform, topic, at_least=1, seconds=60):
