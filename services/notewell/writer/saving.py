@@ -1,17 +1,18 @@
 """Explicit saves: by hand, by an assistant, by an integration, as a suggestion or from an import."""
 
 from dataclasses import replace
+from uuid import UUID
 
 from notewell.shared import audit, directory
-from notewell.shared.audience import May, Reach, grant
+from notewell.shared.audience import May, grant, to_agent, to_workspace
 from notewell.shared.errors import Code, Refused
 from notewell.shared.events.findings import Candidate
 from notewell.shared.events.pipeline import Restored, Save
 from notewell.shared.memory import Group, Kind, Scope, Source, Status
 from notewell.shared.situation import WorkspaceEntry, fenced
-from notewell.writer import keeping, placement, store
+from notewell.writer import keeping, placement, store, subjects, titles
 from notewell.writer.desk import Job
-from notewell.writer.titles import Title
+from notewell.writer.stored import Stored
 
 
 def cleared_candidates(job: Job) -> list[Candidate]:
@@ -31,7 +32,8 @@ async def statements(job: Job, command: Save) -> list[keeping.Statement]:
     placed = []
     for found in cleared_candidates(job):
         kind = command.kind or (Kind.COMMITMENT if command.due_at else found.kind)
-        given = {"kind": kind, "due_at": command.due_at or found.due_at, "chats": command.chats}
+        due_at = command.due_at if command.restored else command.due_at or found.due_at
+        given = {"kind": kind, "due_at": due_at, "chats": command.chats}
         candidate = found.model_copy(update=given)
         place = placement.for_save(job.situation, command, candidate, workspace)
         suggests = command.source is Source.HAND and place.status is Status.WAITING
@@ -55,30 +57,71 @@ async def save(job: Job, command: Save) -> None:
 
 async def _restore(job: Job, statement: keeping.Statement, restored: Restored) -> None:
     """A memory from our own export was judged once already, so it comes back as it was."""
-    new = await keeping.drafted(job, statement)
-    own = Reach((new.space,))
-    same = "m.fingerprint = $6 AND (m.said_at = $7 OR (m.status = 'kept' AND $8 AND m.due_at IS NOT DISTINCT FROM $9))"
-    is_kept = restored.status is Status.KEPT
-    if known := await store.within(job.connection, own, same, new.fingerprint, new.said_at, is_kept, new.due_at):
+    new = _as_it_was(await keeping.drafted(job, statement), restored)
+    if known := await _copies_of(job, new, is_current=restored.status is Status.KEPT):
         job.reason = "already_known"
         job.memory_ids.append(known[0].id)
         return
     vector = await job.vector_of(new.text)
     if await keeping.is_fenced(job, new, vector):
         return
-    successors = await store.within(job.connection, own, "m.id = $6", restored.replaced_by)
     new = replace(
         new,
-        status=new.status if is_kept else restored.status,
-        ended_at=restored.ended_at,
-        replaced_by=successors[0].id if successors else None,
-        state=new.state and (restored.state or new.state),
-        assignee_name=new.state and restored.owner,
+        replaced_by=await _if_still_stored(job, new.space, restored.replaced_by),
+        would_replace=await _if_still_stored(job, new.space, restored.would_replace),
     )
-    title = Title(restored.group, restored.title, from_words=restored.group not in (Group.YOU, Group.PROJECTS))
-    new = await keeping.insert(job, new, title, vector)
+    new = await _filed(job, new, statement.candidate, restored)
+    await store.insert(job.connection, new)
+    await job.desk.add_points([(new.id, new.space, vector)])
     await keeping.schedule(job, new, even_if_past=False)
     job.report("waiting" if new.status == Status.WAITING else "saved", new)
+
+
+def _as_it_was(new: Stored, restored: Restored) -> Stored:
+    """Never more widely used than it was, and still waiting where an import needs approval."""
+    narrowed_to = to_workspace(restored.workspace_id) if restored.workspace_id else ""
+    return replace(
+        new,
+        status=new.status if restored.status is Status.KEPT else restored.status,
+        narrowed_to=to_agent(restored.agent_id) if restored.agent_id else narrowed_to,
+        workspace_id=restored.workspace_id,
+        project_id=restored.project_id,
+        ended_at=restored.ended_at,
+        state=new.state and (restored.state or new.state),
+        assignee_id=new.owner_id if new.state and restored.is_own else None,
+        assignee_name=new.state and restored.owner,
+    )
+
+
+async def _copies_of(job: Job, new: Stored, *, is_current: bool) -> list[Stored]:
+    """The memory itself, whatever has become of it since, or the same statement kept from another time."""
+    same_words = await store.where(job.connection, "m.fingerprint = $1", new.fingerprint)
+    return [
+        stored
+        for stored in same_words
+        if (stored.narrowed_to, stored.project_id) == (new.narrowed_to, new.project_id)
+        and (
+            stored.said_at == new.said_at
+            or (is_current and (stored.status, stored.state, stored.due_at) == (Status.KEPT, new.state, new.due_at))
+        )
+    ]
+
+
+async def _if_still_stored(job: Job, space: UUID, memory_id: UUID | None) -> UUID | None:
+    is_stored = memory_id and await store.where(job.connection, "m.id = $1 AND m.space = $2", memory_id, space)
+    return memory_id if is_stored else None
+
+
+async def _filed(job: Job, new: Stored, candidate: Candidate, restored: Restored) -> Stored:
+    """Under the subject that it had, not one that it happens to mention."""
+    title = own = titles.proposed(candidate, Scope.PERSONAL, restored.project_id)
+    if restored.title:
+        is_fixed = restored.group in (Group.YOU, Group.PROJECTS) or restored.title in ("General", "Commitments")
+        title = titles.Title(restored.group, restored.title, from_words=not is_fixed)
+    filed = await subjects.file_under(job.connection, replace(new, terms=[]), title)
+    # Should the memory that named the subject be deleted, this one must not keep that name alive.
+    own_title = filed.title if filed.title.casefold() in new.text.casefold() else own.text
+    return replace(filed, terms=new.terms, own_title=own_title)
 
 
 async def save_notes(job: Job) -> None:

@@ -47,8 +47,8 @@ class ImportReport(BaseModel):
 class Import(ImportReport):
     id: UUID
     state: Literal["running", "done", "failed"]
-    format: ImportFormat | None = Field(None, description="Null until the upload has been read.")
-    total: int | None = Field(None, description="Entries and messages to judge. Null until the upload has been read.")
+    format: ImportFormat
+    total: int = Field(description="Entries and messages to judge.")
     done: int = Field(0, description="How many of `total` have been judged.")
     error: str | None = Field(None, description="Why it failed or was stopped. What it had added stays.")
     started_at: datetime

@@ -15,7 +15,7 @@ Pages = AsyncIterator[list[Memory]]
 # Also after a semicolon, tab or line break, where a spreadsheet set to another separator starts a cell.
 _FORMULA_START = re.compile(r"""^(?=\s*[=+\-@＝＋－＠]|[\t\r])|(?<=[;\t\r\n])(?="*[=+\-@＝＋－＠])""")
 _MARKUP = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>+-]|(?<= )#(?=#*$)")
-_NUMBERED = re.compile(r"^(\d+)(?=[.)] )")
+_NUMBERED = re.compile(r"^(\d+)(?=[.)](?: |$))")
 _COLUMNS: dict[str, Callable[[Memory], object]] = {
     "id": lambda m: m.id,
     "text": lambda m: m.text,

@@ -9,7 +9,10 @@ from fastapi.responses import StreamingResponse
 from notewell.gateway.call import Calling
 from notewell.gateway.exporting import store as exported
 from notewell.gateway.exporting.formats import FORMATS
+from notewell.gateway.importing import receiving
+from notewell.gateway.importing import store as imports
 from notewell.gateway.importing.prompt import PROMPT
+from notewell.gateway.routes.browsing import known_id
 from notewell.shared.audience import reach
 from notewell.shared.errors import Code, Refused
 from notewell.shared.transfer import Export, ExportFormat, Import, ImportPrompt, Imports
@@ -37,15 +40,13 @@ _AS_TEXT = {FORMATS[name].media_type: {"schema": {"type": "string"}} for name in
 @router.post("/imports", status_code=202, openapi_extra={"requestBody": _UPLOAD})
 async def start_import(call: Calling, request: Request) -> Import:
     """A pasted list, or a ChatGPT, Claude, mem0 or Notewell export, zipped or not. The content decides which."""
-    await call.person()
-    raise Refused(Code.UNAVAILABLE, "The importer is not running.")
+    return await receiving.receive(call, request)
 
 
 @router.get("/imports")
 async def list_imports(call: Calling) -> Imports:
     """The person's latest 50."""
-    await call.person()
-    return Imports(imports=[])
+    return Imports(imports=await imports.latest(call.pool, (await call.person()).caller))
 
 
 @router.get("/imports/prompt")
@@ -55,15 +56,16 @@ async def read_import_prompt() -> ImportPrompt:
 
 @router.get("/imports/{import_id}")
 async def read_import(call: Calling, import_id: str) -> Import:
-    await call.person()
+    if found := await imports.find(call.pool, (await call.person()).caller, known_id(import_id)):
+        return found
     raise Refused(Code.NOT_FOUND, "No such import.")
 
 
 @router.post("/imports/{import_id}/cancel")
 async def cancel_import(call: Calling, import_id: str) -> Import:
     """Stops it and deletes the upload. What it has added stays."""
-    await call.person()
-    raise Refused(Code.NOT_FOUND, "No such import.")
+    await imports.finish(call.pool, (await read_import(call, import_id)).id, "It was cancelled.")
+    return await read_import(call, import_id)
 
 
 @router.get("/export", responses={200: {"model": Export, "content": _AS_TEXT}})
