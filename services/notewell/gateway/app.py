@@ -6,14 +6,17 @@ from typing import Any
 from fastapi import FastAPI
 
 from notewell.gateway import mcp_endpoint
+from notewell.gateway.asyncapi import asyncapi
 from notewell.gateway.backlog import Backlog
 from notewell.gateway.call import Gateway
 from notewell.gateway.door import Door
+from notewell.gateway.examples import EXAMPLES
 from notewell.gateway.guard import PROTECTED, Guard
 from notewell.gateway.identity import Authenticator
 from notewell.gateway.importing import app as importing
 from notewell.gateway.limits import LimitsConfig
 from notewell.gateway.listener import Listener
+from notewell.gateway.proxying import app as proxying
 from notewell.gateway.routes import (
     browsing,
     changing,
@@ -55,6 +58,17 @@ ROUTES = (
     links,
 )
 
+_CALLER_HEADERS = {
+    "Notewell-Org": "With the platform key, the organization that an assistant works in.",
+    "Notewell-User": "With the platform key, the person whom an assistant works for.",
+    "Idempotency-Key": "A change that is sent again with the same key has no second effect.",
+}
+
+
+def _with_caller_headers(parameters: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    shared = [{"$ref": f"#/components/parameters/{name}"} for name in _CALLER_HEADERS]
+    return [parameter for parameter in parameters if parameter not in shared] + shared
+
 
 class Api(FastAPI):
     def openapi(self) -> dict[str, Any]:
@@ -67,6 +81,14 @@ class Api(FastAPI):
                 operation["security"] = [{"bearer": []}]
                 content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
                 operation["responses"]["default"] = {"description": "A problem document", "content": content}
+                operation["parameters"] = _with_caller_headers(operation.get("parameters", []))
+        components["parameters"] = {
+            name: {"name": name, "in": "header", "description": meaning, "schema": {"type": "string"}}
+            for name, meaning in _CALLER_HEADERS.items()
+        }
+        for name, schema in components["schemas"].items():
+            if examples := EXAMPLES.get(name.removesuffix("-Input")):
+                schema["examples"] = examples
         return document
 
 
@@ -95,7 +117,9 @@ async def start(runtime: Runtime, recall: Recall) -> FastAPI:
     app = api()
     app.state.gateway = gateway = Gateway(runtime, Door(runtime, listener, backlog), recall, tokens)
     await importing.start(gateway)
-    await mcp_endpoint.mount(app, gateway)
+    app.state.proxy = proxying.start(gateway)
+    mcp_endpoint.mount(app)
+    app.get("/asyncapi.json", include_in_schema=False)(asyncapi)
     web.mount(app)
     app.include_router(health_routes(runtime))
     app.add_middleware(Guard, Authenticator(config.platform_keys, tokens, runtime.pool))

@@ -1,6 +1,6 @@
 """What a route is given: who is calling, and the parts of the gateway."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 from uuid import uuid4
 
@@ -63,6 +63,20 @@ class Call:
             raise Refused(Code.UNAUTHENTICATED, "This token is no longer valid.")
         return situation
 
+    async def as_assistant(self, chat: Chat) -> "Call":
+        """For what a model asks. With a person's token it still may not approve, curate or skip an Ask."""
+        caller = self.in_chat(chat)
+        if caller.via is Via.ASSISTANT:
+            return self
+        if caller.via is Via.INTEGRATION:
+            raise Refused(Code.NOT_FOUND, "Tools take the platform key or a person's token, not an organization key.")
+        # An assistant's word for a workspace or project is believed, so a person's has to be checked first.
+        if chat.workspace_id not in (None, *(await self.situation()).workspaces):
+            raise Refused(Code.NOT_FOUND, "You are not in a workspace with this id.")
+        if chat.project:
+            raise Refused(Code.NOT_ALLOWED, "Only the platform key can place a chat in a project.")
+        return replace(self, identity=Identity(False, caller.model_copy(update={"via": Via.ASSISTANT})))
+
     def outside_chats(self) -> Caller:
         """A person or an integration. To an assistant, these routes do not exist."""
         if self.identity.is_platform:
@@ -86,20 +100,20 @@ class Call:
     async def order(self, command: Command, *, text: str | None = None, chat: Chat | None = None) -> Result:
         """Has the writer carry out the command, and raises its refusal."""
         caller = self.in_chat(chat)
-        given = (caller.via, caller.org_id, caller.user_id, command.model_dump_json(), text, self.idempotency_key)
-        key = derived("command", *given) if self.idempotency_key else uuid4()
+        given = (caller.via, caller.org_id, caller.user_id, chat.id if chat else None, command.model_dump_json(), text)
+        key = derived("command", *given, self.idempotency_key) if self.idempotency_key else uuid4()
         lines = [] if text is None else [Line(role="user", text=text)]
         work = Work(key=key, caller=caller, chat=chat, command=command, lines=lines)
         [result] = await self.gateway.door.submit([work], self.trace_id or new_trace_id())
         return granted(result)
 
 
-async def _call(request: Request) -> Call:
+async def call_for(request: Request) -> Call:
     trace_id = trace_id_in(request.headers.get("traceparent", ""))
     return Call(request.app.state.gateway, request.scope["identity"], trace_id, request.headers.get("idempotency-key"))
 
 
-Calling = Annotated[Call, Depends(_call)]
+Calling = Annotated[Call, Depends(call_for)]
 
 
 def user_of(situation: Situation) -> str:

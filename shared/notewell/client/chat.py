@@ -14,17 +14,12 @@ from notewell.client.operations import Handle, operation
 from notewell.client.session import Session, Wire, given, parsed, segment
 from notewell.client.tools import UNAVAILABLE, ToolResult
 from notewell.shared.events.inbound import Chat, Person
-from notewell.shared.memory import Kind, Memory, Receipt, Step
-from notewell.shared.recall_api import ChatResults, Context, MemoryResults
+from notewell.shared.memory import Kind, Receipt, SavedMemory
+from notewell.shared.recall_api import ChatResults, Context, MemoryResults, OpenedSubject, PastChat
 
 Messages = Sequence[Mapping[str, Any] | BaseModel]
 _TOOL_SECONDS = 20
 log = logging.getLogger("notewell")
-
-
-class SavedMemory(Memory):
-    steps: list[Step]
-    blocked: list[str]
 
 
 class ChatMemory(Handle[Wire]):
@@ -101,6 +96,15 @@ class ChatMemory(Handle[Wire]):
     @operation
     async def search_chats(self, query: str, *, limit: int | None = None, at: datetime | None = None) -> ChatResults:
         return parsed(ChatResults, await self._post("/v1/chats/search", query=query, limit=limit, at=at))
+
+    @operation
+    async def read_chat(self, chat_id: str, turn_id: str | None = None, *, around: int | None = None) -> PastChat:
+        """The turns around a search result or, with no turn, the end of the chat."""
+        return parsed(PastChat, await self._post("/v1/chats/read", chat_id=chat_id, turn_id=turn_id, around=around))
+
+    @operation
+    async def open_subject(self, title: str, *, limit: int | None = None) -> OpenedSubject:
+        return parsed(OpenedSubject, await self._post("/v1/subjects/open", title=title, limit=limit))
 
     @operation
     async def save(self, text: str, *, kind: Kind | str | None = None, due_at: datetime | None = None) -> SavedMemory:

@@ -3,19 +3,18 @@
 import json
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import replace
 from datetime import datetime
 from typing import Any, BinaryIO, Literal
 from uuid import UUID
 
 from pydantic import BaseModel
 
-from notewell.client.chat import SavedMemory
-from notewell.client.errors import NotewellUnavailable
+from notewell.client.errors import NotewellError, NotewellUnavailable
 from notewell.client.event_stream import EventReader
 from notewell.client.operations import Handle, operation, stream
 from notewell.client.session import Wire, given, parsed, pause_after, segment
-from notewell.shared.memory import Kind, Memory, Scope
+from notewell.shared.errors import Code
+from notewell.shared.memory import Kind, Memory, SavedMemory, Scope
 from notewell.shared.recall_api import Approval, MemoryResults
 from notewell.shared.settings import OrgSettings, PersonSettings
 from notewell.shared.transfer import ExportFormat, Import
@@ -115,9 +114,10 @@ class PersonMemory(Handle[Wire]):
 
     @operation
     async def import_file(self, file: BinaryIO) -> Import:
-        """Streams an export to Notewell and starts importing it. A retry rewinds the file, so a pipe gets none."""
-        session = self._session if file.seekable() else replace(self._session, retries=0)
-        return parsed(Import, await session.call("POST", "/v1/imports", files={"file": ("export", file)}))
+        """Streams an export to Notewell and starts importing it."""
+        if not file.seekable():
+            raise NotewellError(Code.INVALID, "An export must be a file, not a pipe, so that it can be sent again.")
+        return parsed(Import, await self._session.call("POST", "/v1/imports", files={"file": ("export", file)}))
 
     @operation
     async def read_import(self, import_id: UUID | str) -> Import:

@@ -6,7 +6,7 @@ from http import HTTPStatus
 import structlog
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 from starlette.exceptions import HTTPException
 
 from notewell.shared.errors import Code, Refused, Unavailable
@@ -37,6 +37,12 @@ class Problem(BaseModel):
     status: int
     detail: str
     code: Code
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def message(self) -> str:
+        """The same as `detail`, under the only name that OpenAI's client shows in an error."""
+        return self.detail
 
 
 def problem(code: Code, detail: str, status: int | None = None, headers: dict[str, str] | None = None) -> Response:
