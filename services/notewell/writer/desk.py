@@ -11,7 +11,7 @@ from notewell.shared.audience import space_of
 from notewell.shared.bus.base import Outgoing
 from notewell.shared.errors import Unavailable
 from notewell.shared.events.outbound import Audience, MemoryChanged, TokensUsed
-from notewell.shared.events.pipeline import Learn, Parcel, Refusal, Result, Save, Work
+from notewell.shared.events.pipeline import Learn, Parcel, Refusal, Result, Save, Track, Work
 from notewell.shared.events.topics import MEMORY_CHANGED
 from notewell.shared.ids import derived, lane
 from notewell.shared.memory import Outcome, Receipt, Scope, Source, Status, Step, StepType
@@ -122,6 +122,8 @@ class Job:
         command = self.work.command
         if isinstance(command, Learn):
             return not command.import_started_at and self.received_at - command.at <= timedelta(days=1)
+        if isinstance(command, Track) and command.event.at:
+            return self.received_at - command.event.at <= timedelta(days=1)
         return not (isinstance(command, Save) and command.source is Source.IMPORT)
 
     async def vector_of(self, text: str) -> Vector | None:
