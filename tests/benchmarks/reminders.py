@@ -24,31 +24,11 @@ from notewell.shared.events.topics import NOTIFICATIONS
 from notewell.shared.postgres import open_pool, transaction
 from notewell.writer import store as writer_store
 from tests.support import servers
+from tests.support.commitments import add_commitments
 from tests.support.deployments import NOTEWELL, Process
 from tests.support.machine import free_ports
 
 OPEN, CLOSED, FUTURE, SECONDS, REPLICAS = 10_000, 1_000, 1_000_000, 60, 3
-SUBJECT = "00000000-0000-0000-0000-000000000000"
-
-
-async def add_commitments(pool, org_id, count, start, spread):
-    """For 1,000 people, due at random within `spread`, which begins `start` from now."""
-    await pool.execute(
-        "INSERT INTO subjects VALUES ($1, '', $1, '', 'areas', 'Work', '{}') ON CONFLICT DO NOTHING", SUBJECT
-    )
-    await pool.execute(
-        """WITH made AS (
-               INSERT INTO memories (id, org_id, scope, space, owner_id, narrowed_to, reviewable, text, fingerprint,
-                                     terms, kind, about, status, subject_id, own_title, source, author_id, by_agent,
-                                     said_at, last_said_at, state, due_at)
-               SELECT gen_random_uuid(), $1, 'personal', md5($1 || person)::uuid, person, '', false, 'Send the quote',
-                      gen_random_uuid(), '{}', 'commitment', 'work', 'kept', $5, '', 'hand', person, false,
-                      now(), now(), 'open', now() + $3::interval + random() * $4::interval
-               FROM generate_series(1, $2) AS n, concat('person-', n % 1000) AS person
-               RETURNING id, due_at)
-           INSERT INTO reminders (memory_id, id, fire_at) SELECT id, gen_random_uuid(), due_at FROM made""",
-        *(org_id, count, start, spread, SUBJECT),
-    )
 
 
 async def close_some(pool, closed):

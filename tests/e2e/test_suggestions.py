@@ -15,8 +15,10 @@ from notewell.shared.inference import Inference
 from notewell.shared.models.tagger import Tagger
 from notewell.shared.postgres import open_pool
 from notewell.shared.runtime import Runtime
+from tests.support import deployments
 from tests.support.machine import wait_until
-from tests.support.platform import run_alone
+from tests.support.platform import platform_on, run_alone
+from tests.support.scripted_model import Reply, proposing, scripted_model
 
 SHORT, DEPLOYS = "I prefer short answers", "We never deploy on Fridays"
 PREFERENCES = [
@@ -178,6 +180,23 @@ def test_only_an_admin_runs_or_sees_the_organizations_runs(local):
     for method in ("GET", "POST"):
         assert local.person().status(method, "/v1/org/suggestions/runs") == 403
         assert local.assistant("sam").status(method, "/v1/me/suggestions/runs") == 404
+
+
+def test_a_language_model_words_the_suggestion_and_its_tokens_spend_the_budget(tmp_path):
+    with (
+        scripted_model() as model,
+        deployments.embedded(tmp_path, llm_model="scripted", llm_base_url=model.url) as deployment,
+        platform_on(deployment) as platform,
+    ):
+        sam = for_sam(platform)
+        say_each(platform, [SHORT])
+        before = platform.admin()("GET", "/v1/org/usage")["budget"]["used"]
+        platform.configure(monthly_token_budget=before + 120)
+        model.script(Reply(proposing(SHORT, "Prefers short answers", "preference")))
+        assert (run(sam), sam.texts(status="waiting")) == ((1, 1), ["Prefers short answers"])
+        assert platform.admin()("GET", "/v1/org/usage")["budget"]["used"] == before + 120
+        say_each(platform, ["I prefer British spelling"])
+        assert (run(sam), len(model.requests)) == ("budget_spent", 1)
 
 
 def with_replicas(platform, moment, action):

@@ -4,6 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 from tests.support.machine import wait_until
 
+SUBJECT = "00000000-0000-0000-0000-000000000000"
+
 
 def from_now(**offset):
     return (datetime.now(UTC) + timedelta(**offset)).isoformat()
@@ -38,3 +40,23 @@ def let_time_pass(platform):
         platform.org,
     )
     settle(platform)
+
+
+async def add_commitments(pool, org_id, count, start, spread):
+    """For 1,000 people, due at random within `spread`, which begins `start` from now."""
+    await pool.execute(
+        "INSERT INTO subjects VALUES ($1, '', $1, '', 'areas', 'Work', '{}') ON CONFLICT DO NOTHING", SUBJECT
+    )
+    await pool.execute(
+        """WITH made AS (
+               INSERT INTO memories (id, org_id, scope, space, owner_id, narrowed_to, reviewable, text, fingerprint,
+                                     terms, kind, about, status, subject_id, own_title, source, author_id, by_agent,
+                                     said_at, last_said_at, state, due_at)
+               SELECT gen_random_uuid(), $1, 'personal', md5($1 || person)::uuid, person, '', false, 'Send the quote',
+                      gen_random_uuid(), '{}', 'commitment', 'work', 'kept', $5, '', 'hand', person, false,
+                      now(), now(), 'open', now() + $3::interval + random() * $4::interval
+               FROM generate_series(1, $2) AS n, concat('person-', n % 1000) AS person
+               RETURNING id, due_at)
+           INSERT INTO reminders (memory_id, id, fire_at) SELECT id, gen_random_uuid(), due_at FROM made""",
+        *(org_id, count, start, spread, SUBJECT),
+    )

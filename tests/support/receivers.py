@@ -90,10 +90,10 @@ class Mailboxes:
 
 
 @contextmanager
-def smtp_server():
+def smtp_server(**options):
     mailboxes = Mailboxes(*free_ports(1))
     controller = Controller(
-        mailboxes, hostname="127.0.0.1", port=mailboxes.port, server_hostname="localhost", ready_timeout=60
+        mailboxes, hostname="127.0.0.1", port=mailboxes.port, server_hostname="localhost", ready_timeout=60, **options
     )
     controller.start()
     try:

@@ -1,5 +1,6 @@
 """Sends a reminder by e-mail."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.errors import MessageError
@@ -14,6 +15,8 @@ from notewell.reminder.courier import NotAccepted, Withdrawn
 from notewell.reminder.queue import Letter
 from notewell.shared.events.outbound import Notification
 from notewell.shared.postgres import Pool
+
+_GOODBYE_SECONDS = 1
 
 
 def mailbox(email: str | None) -> Address:
@@ -38,6 +41,36 @@ def compose(notification: Notification, text: str, zone: ZoneInfo, sender: str, 
     return message
 
 
+async def submit(config: DeliveryConfig, message: EmailMessage, to: Address) -> None:
+    import aiosmtplib
+
+    server = aiosmtplib.SMTP(
+        hostname=config.smtp_host,
+        port=config.smtp_port,
+        username=config.smtp_username,
+        password=config.smtp_password.get_secret_value() if config.smtp_password else None,
+        use_tls=config.smtp_security == "tls",
+        start_tls=config.smtp_security == "starttls",
+        timeout=config.delivery_timeout_seconds,
+    )
+    try:
+        await server.connect()
+        await server.send_message(message, recipients=[to.addr_spec])
+    except aiosmtplib.SMTPRecipientsRefused as refused:
+        code = refused.recipients[0].code
+        raise NotAccepted(f"smtp_{code}", for_good=code >= 500) from None
+    except aiosmtplib.SMTPResponseException as refused:
+        # A refused login or sender is the operator's to mend, so the e-mail waits for that.
+        for_good = isinstance(refused, aiosmtplib.SMTPDataError) and refused.code >= 500
+        raise NotAccepted(f"smtp_{refused.code}", for_good=for_good) from None
+    else:
+        # It is accepted: no answer to the goodbye may turn that into a failure.
+        with suppress(aiosmtplib.SMTPException, OSError):
+            await server.quit(timeout=_GOODBYE_SECONDS)
+    finally:
+        server.close()
+
+
 @dataclass(frozen=True)
 class Mailer:
     pool: Pool
@@ -51,34 +84,4 @@ class Mailer:
         if not (config.smtp_host and config.smtp_from):
             raise NotAccepted("smtp_not_configured", for_good=True)
         to = mailbox(situation.member.email)
-        await self._submit(compose(notification, text, situation.zone, config.smtp_from, to), to)
-
-    async def _submit(self, message: EmailMessage, to: Address) -> None:
-        import aiosmtplib
-
-        config = self.config
-        server = aiosmtplib.SMTP(
-            hostname=config.smtp_host,
-            port=config.smtp_port,
-            username=config.smtp_username,
-            password=config.smtp_password.get_secret_value() if config.smtp_password else None,
-            use_tls=config.smtp_security == "tls",
-            start_tls=config.smtp_security == "starttls",
-            timeout=config.delivery_timeout_seconds,
-        )
-        try:
-            await server.connect()
-            await server.send_message(message, recipients=[to.addr_spec])
-        except aiosmtplib.SMTPRecipientsRefused as refused:
-            code = refused.recipients[0].code
-            raise NotAccepted(f"smtp_{code}", for_good=code >= 500) from None
-        except aiosmtplib.SMTPResponseException as refused:
-            # A refused login or sender is the operator's to mend, so the e-mail waits for that.
-            for_good = isinstance(refused, aiosmtplib.SMTPDataError) and refused.code >= 500
-            raise NotAccepted(f"smtp_{refused.code}", for_good=for_good) from None
-        else:
-            # It is accepted: no answer to the goodbye may turn that into a failure.
-            if server.protocol:
-                server.protocol.write(b"QUIT\r\n")
-        finally:
-            server.close()
+        await submit(config, compose(notification, text, situation.zone, config.smtp_from, to), to)

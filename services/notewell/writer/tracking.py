@@ -67,11 +67,7 @@ async def _create(job: Job, event: CommitmentChange, tracked: Tracked) -> UUID |
     if workspace_id and workspace_id not in job.situation.workspaces:
         job.skip("not_a_workspace_member")
         return None
-    # With its own time, so that a backfill of old commitments does not remind about what is long past.
-    said_at = tracked.due_set_at or event.at
-    save = Save(
-        source=Source.INTEGRATION, kind=Kind.COMMITMENT, scope=scope, workspace_id=workspace_id, said_at=said_at
-    )
+    save = Save(source=Source.INTEGRATION, kind=Kind.COMMITMENT, scope=scope, workspace_id=workspace_id)
     try:
         found = (await saving.statements(job, save))[0]
     except Refused as refusal:
