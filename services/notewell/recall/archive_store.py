@@ -9,18 +9,11 @@ from notewell.shared.audience import Shelves
 from notewell.shared.postgres import Database
 from notewell.shared.recall_api import ChatRead
 
-Version = tuple[UUID, int]
-
 _ON_SHELVES = "shelf = ANY($1::uuid[]) AND ($2::text IS NULL OR user_id = $2)"
 
 
-async def versions(database: Database, shelves: Sequence[UUID]) -> dict[UUID, Version]:
-    rows = await database.fetch("SELECT shelf, edition, added FROM shelves WHERE shelf = ANY($1)", shelves)
-    return {row[0]: (row[1], row[2]) for row in rows}
-
-
 async def index_rows(database: Database, shelves: Shelves, after: int, most: int) -> list[Record]:
-    """The newest first, each as `seq` and then what `Columns.of` takes."""
+    """The newest first, each as `Columns.of` takes it."""
     return await database.fetch(
         f"""SELECT seq, uuid_send(id), chat_id, turn_id, speaker, date_part('epoch', said_at)::bigint,
                    right(rtrim(text), 1) IN ('?', '？', '؟'), terms

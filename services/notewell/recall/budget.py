@@ -53,3 +53,6 @@ class Page:
             self.room -= cost
             self.shown.add(key)
             self.sections.setdefault(heading, []).append(line)
+
+    def lines(self, headings: Iterable[str]) -> list[str]:
+        return [line for heading in headings if heading in self.sections for line in (heading, *self.sections[heading])]

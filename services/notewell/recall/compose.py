@@ -1,7 +1,8 @@
 """Decides what context holds."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -11,16 +12,13 @@ from notewell.shared.memory import Memory, Scope, Step
 from notewell.shared.recall_api import Context
 from notewell.shared.settings import Section
 
-_NOTES = "Notes on this chat:"
-# In the order shown. Only the last depends on the message.
+_NOTES, _RELEVANT = "Notes on this chat:\n- ", "Relevant now:"
 _HEADINGS = {
     Section.ORG: "Organization:",
     Section.PROFILE: "About the person:",
     Section.COMMITMENTS: "Open commitments:",
     Section.RECENT: "Recent:",
     Section.INDEX: "Subjects you can open by name:",
-    None: _NOTES,
-    Section.RELEVANT: "Relevant now:",
 }
 # Each gets its share of what is left before any gets more, so that a long section cannot crowd out the next.
 _FIRST_SHARES = {Section.ORG: 0.35, Section.PROFILE: 0.5, Section.COMMITMENTS: 0.6}
@@ -39,32 +37,51 @@ class Listed:
     oldest_id: UUID
 
 
-@dataclass
+@dataclass(frozen=True)
 class Material:
     """What might be shown, each section's most wanted first. Memories are built only when their turn comes."""
 
-    ids: dict[Section, list[UUID]]
+    ids: Mapping[Section, Sequence[UUID]]
     memory: Callable[[UUID], Memory]
     subjects: Sequence[Listed] = ()
-    names: dict[str, str] = field(default_factory=dict)
-    notes: str = ""
+    names: Mapping[str, str] = field(default_factory=dict)
 
 
-def compose(material: Material, sections: Sequence[Section], budget: int, zone: ZoneInfo) -> Context:
-    page = Page(budget - _FRAME)
-    if page.room <= 0:
-        return Context()
+@dataclass(frozen=True)
+class Plan:
+    """How a budget is divided before any memory is looked at."""
+
+    notes: str
+    for_opening: int
+    for_relevant: int
+
+    @classmethod
+    def of(cls, budget: int, sections: Sequence[Section], notes: str) -> Self:
+        room = max(0, budget - _FRAME)
+        # Held back with or without a message, which keeps everything before it the same, byte for byte.
+        reserved = int(room * _RELEVANT_SHARE) if Section.RELEVANT in sections else 0
+        if notes := shortened(frame.inert(notes), int((room - reserved) * _NOTES_SHARE) - tokens(_NOTES)):
+            room -= tokens(notes := _NOTES + notes) + 1
+        return cls(notes, room - reserved, reserved)
+
+
+@dataclass(frozen=True)
+class Opening:
+    """The part of context that depends neither on the message nor on the chat's notes."""
+
+    lines: list[str]
+    memories: list[Memory]
+    spare: int
+
+
+def opening(material: Material, room: int, zone: ZoneInfo) -> Opening:
+    page = Page(room)
 
     def lines(section: Section) -> Iterator[tuple[UUID, str]]:
         for memory_id in material.ids.get(section, ()):
             if memory_id not in page.shown:
                 yield memory_id, frame.memory_line(material.memory(memory_id), material.names, zone)
 
-    # Held back with or without a message, which keeps everything before it the same, byte for byte.
-    reserved = int(page.room * _RELEVANT_SHARE) if Section.RELEVANT in sections else 0
-    page.room -= reserved
-    if notes := shortened(frame.inert(material.notes), int(page.room * _NOTES_SHARE)):
-        page.fill(_NOTES, [(None, f"- {notes}")])
     for section, share in _FIRST_SHARES.items():
         page.fill(_HEADINGS[section], lines(section), share)
     for section in _FIRST_SHARES:
@@ -72,16 +89,23 @@ def compose(material: Material, sections: Sequence[Section], budget: int, zone: 
     page.fill(_HEADINGS[Section.RECENT], lines(Section.RECENT), _RECENT_SHARE if material.subjects else 1)
     others = (subject for subject in material.subjects if subject.oldest_id not in page.shown)
     page.fill(_HEADINGS[Section.INDEX], ((s.id, frame.subject_line(s.title, s.scope)) for s in others))
-    page.room += reserved
-    page.fill(_HEADINGS[Section.RELEVANT], lines(Section.RELEVANT))
+    # What the index did not need.
+    page.fill(_HEADINGS[Section.RECENT], lines(Section.RECENT))
 
-    body = [line for h in _HEADINGS.values() if h in page.sections for line in (h, *page.sections[h])]
-    if not body:
-        return Context()
     offered = dict.fromkeys(memory_id for section in Section for memory_id in material.ids.get(section, ()))
     memories = [material.memory(memory_id) for memory_id in offered if memory_id in page.shown]
-    text = "\n".join([frame.OPENING, *body, frame.CLOSING])
-    return Context(text=text, memories=memories, steps=recalled(memories))
+    return Opening(page.lines(_HEADINGS.values()), memories, page.room)
+
+
+def compose(
+    start: Opening, plan: Plan, relevant: Sequence[Memory], names: Mapping[str, str], zone: ZoneInfo
+) -> Context:
+    page, shown = Page(start.spare + plan.for_relevant), {memory.id for memory in start.memories} if relevant else ()
+    page.fill(_RELEVANT, ((m.id, frame.memory_line(m, names, zone)) for m in relevant if m.id not in shown))
+    if not (body := [*start.lines, *filter(None, [plan.notes]), *page.lines([_RELEVANT])]):
+        return Context()
+    memories = [*start.memories, *(memory for memory in relevant if memory.id in page.shown)]
+    return Context(text="\n".join([frame.OPENING, *body, frame.CLOSING]), memories=memories, steps=recalled(memories))
 
 
 def recalled(memories: Sequence[Memory]) -> list[Step]:

@@ -1,53 +1,77 @@
-"""Gathers what a chat's context might hold."""
+"""Gathers a chat's context. Its opening is kept between calls, since a chat may ask before every message."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
 from itertools import chain, zip_longest
-from uuid import UUID
+from sys import getsizeof
 
 from asyncpg import Record
 
 from notewell.recall import store
-from notewell.recall.compose import Listed, Material
+from notewell.recall.cache import Cache, Held, directory_of, versions_of
+from notewell.recall.compose import Listed, Material, Opening, Plan, compose, opening
 from notewell.shared.audience import May, Reach, grant, space_of
 from notewell.shared.memory import Memory, Scope
-from notewell.shared.postgres import Pool
+from notewell.shared.postgres import Database, Pool
 from notewell.shared.reading import memory_from
+from notewell.shared.recall_api import Context
 from notewell.shared.settings import Section
 from notewell.shared.situation import Situation
 
 # Few memories cost less than this with their label, so no more rows are fetched than could be shown.
 _SHORT_LINE_TOKENS = 20
 _MOST_IN_A_SECTION = 1000
+_BYTES_FOR_A_MEMORY = 4096
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
-async def gather(pool: Pool, situation: Situation, reach: Reach, budget: int, relevant: Sequence[Memory]) -> Material:
-    caller, chat, sections = situation.caller, situation.chat, situation.settings.context_sections
-    most = min(_MOST_IN_A_SECTION, 3 + budget // _SHORT_LINE_TOKENS)
-    org, personal = space_of(caller.org_id, Scope.ORG), space_of(caller.org_id, Scope.PERSONAL, caller.user_id)
-    rows, subjects, notes = [], [], ""
+async def assemble(
+    pool: Pool, openings: Cache[Opening], situation: Situation, reach: Reach, budget: int, relevant: Sequence[Memory]
+) -> Context:
+    caller, chat, sections, zone = situation.caller, situation.chat, situation.settings.context_sections, situation.zone
     async with pool.acquire() as connection:
-        if reach.spaces:
-            rows = await store.context_rows(connection, reach, sections, most, org=org, personal=personal)
-        if reach.spaces and Section.INDEX in sections:
-            subjects = [Listed(*row) for row in await store.subject_index(connection, reach)]
+        notes = ""
         if chat and May.KEEP_NOTES in grant(situation).may:
             notes = await store.notes(connection, caller, chat, situation.sharing)
-        names = {row["author_id"]: row["author"] for row in rows if row["author"]}
+        plan = Plan.of(budget, sections, notes)
+        start = await _opening(connection, openings, situation, reach, plan.for_opening)
         authors = {m.origin.author_id for m in relevant if m.scope is not Scope.PERSONAL and m.origin.author_id}
-        if unnamed := authors - names.keys():
-            names |= await store.names(connection, caller.org_id, unnamed)
+        names = await store.names(connection, caller.org_id, authors) if authors else {}
+    return compose(start, plan, relevant, names, zone)
 
-    by_id, found, now = {row["id"]: row for row in rows}, {m.id: m for m in relevant}, datetime.now(UTC)
 
-    @cache
-    def memory(memory_id: UUID) -> Memory:
-        return found.get(memory_id) or memory_from(by_id[memory_id], now)
+async def _opening(
+    database: Database, openings: Cache[Opening], situation: Situation, reach: Reach, room: int
+) -> Opening:
+    if not reach.spaces:
+        return Opening([], [], room)
+    key, now = (reach, *situation.settings.context_sections, situation.zone, room), datetime.now(UTC)
+    versions = await versions_of(database, [*reach.spaces, directory_of(situation.caller.org_id)])
+    held = openings.get(key)
+    if held and held.versions == versions and not any(_has_fallen_due(memory, now) for memory in held.value.memories):
+        return held.value
+    made = opening(await _gather(database, situation, reach, room, now), room, situation.zone)
+    size = sum(map(getsizeof, made.lines)) * 2 + _BYTES_FOR_A_MEMORY * (1 + len(made.memories))
+    openings.keep(key, Held(made, versions, size))
+    return made
 
-    ids = {s: [row["id"] for row in _in_order(s, [row for row in rows if row[0] == s])] for s in sections}
-    return Material(ids | {Section.RELEVANT: list(found)}, memory, subjects, names, notes)
+
+def _has_fallen_due(memory: Memory, now: datetime) -> bool:
+    commitment = memory.commitment
+    return commitment is not None and not commitment.overdue and (commitment.due_at or _NEVER) < now
+
+
+async def _gather(database: Database, situation: Situation, reach: Reach, room: int, now: datetime) -> Material:
+    caller, sections = situation.caller, situation.settings.context_sections
+    most = min(_MOST_IN_A_SECTION, 3 + room // _SHORT_LINE_TOKENS)
+    org, personal = space_of(caller.org_id, Scope.ORG), space_of(caller.org_id, Scope.PERSONAL, caller.user_id)
+    rows = await store.context_rows(database, reach, sections, most, org=org, personal=personal)
+    subjects = [Listed(*row) for row in await store.subject_index(database, reach)] if Section.INDEX in sections else []
+    by_id = {row["id"]: row for row in rows}
+    ids = {s: [row["id"] for row in _in_order(s, [row for row in rows if row["section"] == s])] for s in sections}
+    names = {row["author_id"]: row["author"] for row in rows if row["author"]}
+    return Material(ids, cache(lambda memory_id: memory_from(by_id[memory_id], now)), subjects, names)
 
 
 def _in_order(section: Section, rows: list[Record]) -> list[Record]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from notewell.recall import chat_search, context, store
-from notewell.recall.compose import compose, recalled
+from notewell.recall.cache import Cache
+from notewell.recall.compose import Opening, recalled
 from notewell.recall.library import Library
 from notewell.recall.meaning import Meaning, Sense
 from notewell.recall.memory_search import Finder
@@ -51,6 +52,7 @@ class Reads:
     pool: Pool
     meaning: Meaning
     library: Library
+    openings: Cache[Opening]
     spending: Spending
     seconds: float
 
@@ -63,8 +65,9 @@ class Reads:
                 with self._sensing(caller, request.chat, message) as sense:
                     found = await Finder(self.pool, sense, reach, search, CONTEXT_BAR).find()
             relevant = [hit.memory for hit in found.results]
-            material = await context.gather(self.pool, situation, reach, request.budget_tokens, relevant)
-        composed = compose(material, sections, request.budget_tokens, situation.zone)
+            composed = await context.assemble(
+                self.pool, self.openings, situation, reach, request.budget_tokens, relevant
+            )
         composed.mode = found.mode
         return composed
 

@@ -50,6 +50,7 @@ def saturated(counts: NDArray[Any], relative_lengths: NDArray[Any]) -> Floats:
 class Columns:
     """Passages in the order in which they were stored. Chats, turns and speakers are hashed."""
 
+    seqs: Ints
     ids: NDArray[Any]
     chats: Ints
     turns: Ints
@@ -62,9 +63,10 @@ class Columns:
     @classmethod
     def of(cls, rows: Sequence[Iterable[Any]]) -> Self:
         """From rows of seq, id, chat, turn, speaker, epoch seconds, whether it ends in a question, and terms."""
-        _, ids, chats, turns, speakers, said_at, asks, terms = zip(*rows, strict=True) if rows else [()] * 8
+        seqs, ids, chats, turns, speakers, said_at, asks, terms = zip(*rows, strict=True) if rows else [()] * 8
         first_names = {speaker: next(iter(keys_of(speaker or "")), 0) for speaker in set(speakers)}
         return cls(
+            np.array(seqs, np.int64),
             np.frombuffer(b"".join(ids), "V16"),
             np.array([hash(chat) for chat in chats], np.int64),
             np.array([hash(turn) for turn in turns], np.int64),

@@ -49,7 +49,7 @@ class Config(FromEnvironment):
     inference_threads: int = Field(2, gt=0)
 
     read_seconds: float = Field(4, gt=0)
-    archive_cache_megabytes: int = Field(256, gt=0)
+    recall_cache_megabytes: int = Field(256, gt=0)
     wait_seconds: float = Field(120, gt=0)
     quiet_chat_seconds: float = Field(600, gt=0)
     log_level: Literal["debug", "info", "warning", "error"] = "info"

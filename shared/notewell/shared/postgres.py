@@ -49,7 +49,7 @@ async def _keep_session(_connection: Connection) -> None:
 
 
 @asynccontextmanager
-async def open_pool(url: str, size: int = 10) -> AsyncIterator[Pool]:
+async def open_pool(url: str, size: int = 10, **settings: str) -> AsyncIterator[Pool]:
     pool = await asyncpg.create_pool(
         url,
         min_size=1,
@@ -57,7 +57,7 @@ async def open_pool(url: str, size: int = 10) -> AsyncIterator[Pool]:
         init=_prepare,
         reset=_keep_session,
         # Plans are cached from when a table was small or a queue empty, and must still use its index once it is not.
-        server_settings={"jit": "off", "timezone": "UTC", "enable_seqscan": "off"},
+        server_settings={"jit": "off", "timezone": "UTC", "enable_seqscan": "off"} | settings,
     )
     try:
         yield pool

@@ -127,30 +127,53 @@ CREATE INDEX passages_by_person ON passages (org_id, user_id, seq);
 CREATE INDEX passages_by_chat ON passages (org_id, chat_id, seq);
 CREATE INDEX passages_by_turn ON passages (org_id, turn_id);
 
--- Tells recall whether its index of a shelf is current. Triggers keep it, so that no way of writing can forget to.
-CREATE TABLE shelves (
-    shelf uuid PRIMARY KEY,
-    -- Changes when a passage is altered, moved or removed. Within one edition a shelf only grows.
+-- Tells recall whether what it has cached is current. Triggers keep it, so that no way of writing can forget to.
+CREATE TABLE editions (
+    -- A shelf, a space, or the hash of an organization's id for its directory.
+    source  uuid PRIMARY KEY,
+    -- Changes with every write, except that passages added to a shelf are only counted.
     edition uuid NOT NULL DEFAULT gen_random_uuid(),
     added   bigint NOT NULL DEFAULT 0
-) WITH (fillfactor = 70);
+) WITH (fillfactor = 50);
 
-CREATE FUNCTION shelves_changed() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE FUNCTION new_editions() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+    sources uuid[];
 BEGIN
-    IF TG_OP = 'INSERT' THEN
-        INSERT INTO shelves (shelf, added)
-        SELECT shelf, count(*) FROM touched WHERE shelf IS NOT NULL GROUP BY 1 ORDER BY 1
-        ON CONFLICT (shelf) DO UPDATE SET added = shelves.added + excluded.added;
+    IF TG_TABLE_NAME = 'directory' THEN
+        sources := ARRAY[encode(substr(sha256(convert_to(coalesce(NEW.org_id, OLD.org_id), 'UTF8')), 1, 16), 'hex')];
+    ELSIF TG_TABLE_NAME = 'passages' THEN
+        sources := ARRAY(SELECT DISTINCT shelf FROM touched WHERE shelf IS NOT NULL ORDER BY 1);
     ELSE
-        INSERT INTO shelves (shelf) SELECT DISTINCT shelf FROM touched WHERE shelf IS NOT NULL ORDER BY 1
-        ON CONFLICT (shelf) DO UPDATE SET edition = excluded.edition;
+        sources := ARRAY(SELECT DISTINCT space FROM touched ORDER BY 1);
     END IF;
+    INSERT INTO editions (source) SELECT unnest(sources) ON CONFLICT (source) DO UPDATE SET edition = excluded.edition;
     RETURN NULL;
 END $$;
-CREATE TRIGGER added AFTER INSERT ON passages REFERENCING NEW TABLE AS touched EXECUTE FUNCTION shelves_changed();
-CREATE TRIGGER removed AFTER DELETE ON passages REFERENCING OLD TABLE AS touched EXECUTE FUNCTION shelves_changed();
-CREATE TRIGGER moved_from AFTER UPDATE ON passages REFERENCING OLD TABLE AS touched EXECUTE FUNCTION shelves_changed();
-CREATE TRIGGER moved_to AFTER UPDATE ON passages REFERENCING NEW TABLE AS touched EXECUTE FUNCTION shelves_changed();
+
+CREATE FUNCTION count_passages() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO editions (source, added) SELECT shelf, count(*) FROM touched WHERE shelf IS NOT NULL GROUP BY 1 ORDER BY 1
+    ON CONFLICT (source) DO UPDATE SET added = editions.added + excluded.added;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER added AFTER INSERT ON passages REFERENCING NEW TABLE AS touched EXECUTE FUNCTION count_passages();
+CREATE TRIGGER removed AFTER DELETE ON passages REFERENCING OLD TABLE AS touched EXECUTE FUNCTION new_editions();
+CREATE TRIGGER moved_from AFTER UPDATE ON passages REFERENCING OLD TABLE AS touched EXECUTE FUNCTION new_editions();
+CREATE TRIGGER moved_to AFTER UPDATE ON passages REFERENCING NEW TABLE AS touched EXECUTE FUNCTION new_editions();
+CREATE TRIGGER added AFTER INSERT ON memories REFERENCING NEW TABLE AS touched EXECUTE FUNCTION new_editions();
+CREATE TRIGGER removed AFTER DELETE ON memories REFERENCING OLD TABLE AS touched EXECUTE FUNCTION new_editions();
+CREATE TRIGGER changed AFTER UPDATE ON memories REFERENCING OLD TABLE AS touched EXECUTE FUNCTION new_editions();
+CREATE TRIGGER changed AFTER UPDATE ON subjects REFERENCING OLD TABLE AS touched EXECUTE FUNCTION new_editions();
+-- Context names the authors of shared memories, and a project's mode can hide its memories.
+CREATE TRIGGER added AFTER INSERT ON directory FOR EACH ROW
+    WHEN (NEW.kind = 'member' AND NEW.data ? 'name' OR NEW.data ? 'mode') EXECUTE FUNCTION new_editions();
+CREATE TRIGGER removed AFTER DELETE ON directory FOR EACH ROW
+    WHEN (OLD.kind IN ('member', 'project')) EXECUTE FUNCTION new_editions();
+CREATE TRIGGER changed AFTER UPDATE ON directory FOR EACH ROW
+    WHEN ((OLD.data -> 'name', OLD.data -> 'mode') IS DISTINCT FROM (NEW.data -> 'name', NEW.data -> 'mode'))
+    EXECUTE FUNCTION new_editions();
 
 CREATE TABLE notes (
     org_id       text NOT NULL,

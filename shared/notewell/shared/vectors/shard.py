@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 from uuid import UUID
 
 import qdrant_edge as edge
@@ -65,7 +65,7 @@ class Shard:
     def nearest(self, tenants: Sequence[UUID], vector: Vector, limit: int) -> list[tuple[UUID, float]]:
         within = edge.Filter(must=[edge.FieldCondition("tenant", match=edge.MatchAny([t.hex for t in tenants]))])
         found = self._engine.search(edge.SearchRequest(edge.Query.Nearest(vector.tolist()), limit, filter=within))
-        return [(UUID(str(point.id)), point.score) for point in found]
+        return [(cast(UUID, point.id), point.score) for point in found]
 
     def page(self, start: UUID, limit: int) -> list[tuple[UUID, UUID]]:
         found, _ = self._engine.scroll(edge.ScrollRequest(start, limit, with_payload=True, with_vector=False))
