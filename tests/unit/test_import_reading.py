@@ -96,6 +96,11 @@ def test_prose_is_split_into_sentences_without_its_remarks():
     assert texts(reply) == ["You lead the West region.", "You use Go."]
 
 
+def test_prose_under_a_heading_is_kept_and_talk_around_the_list_is_not():
+    assert texts("Happy to help.\n- Uses Go\nHope it helps.") == ["Uses Go"]
+    assert texts("## Tools\n- Uses Go\n## Style\nPrefers tables.") == ["Uses Go", "Prefers tables."]
+
+
 def test_a_dump_of_context_loses_its_metadata_and_its_guesses():
     dump = """Helpful User Insights
 
@@ -195,6 +200,9 @@ def test_claudes_memory_is_read_as_an_array_or_an_object(shape):
         lambda listed: {"count": 2, "results": listed, "relations": []},
         lambda listed: listed,
         lambda listed: "\n".join(map(json.dumps, listed)),
+        lambda listed: f"// Saved on Monday\n{json.dumps(listed, indent=2)}",
+        lambda listed: f"Here you go:\n\n```json\n{json.dumps(listed, indent=2)}\n```\nAnything else?",
+        lambda listed: {"text": json.dumps(listed)},
         lambda listed: {"text": f"```json\n{json.dumps(listed)}\n```"},
     ],
 )
@@ -214,7 +222,7 @@ def test_mem0_is_read_in_each_of_its_shapes(shape):
         ({"format": "notewell", "version": 2, "memories": []}, "newer Notewell"),
         ({"text": 5}, "Nothing in this"),
         (b'[{"mapping": {"a', "cut off"),
-        (b"", "no memories"),
+        (b"", "empty"),
         ("Uses Go".encode("utf-16"), "UTF-8"),
         (b"<!DOCTYPE html><p>Uses Go", "not plain text"),
         (b"# Notewell memory\n\n- Uses Go", "JSON export"),
@@ -305,7 +313,7 @@ def test_memory_does_not_grow_with_the_file():
 @quick
 @given(st.lists(values, max_size=5), st.integers(1, 40), st.sampled_from([None, 400]))
 def test_records_are_the_same_wherever_the_reads_fall(members, chunk, indent):
-    content = json.dumps([["x" * 1100, member] for member in members], indent=indent, ensure_ascii=False)
+    content = json.dumps([["x" * 70, member] for member in members], indent=indent, ensure_ascii=False)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(records, "_CHUNK", chunk)
         assert list(records.records(io.BytesIO(content.encode()))) == json.loads(content)
@@ -330,6 +338,16 @@ def test_any_value_in_any_place_is_read_or_refused(name, path, value):
     with contextlib.suppress(Refused):
         upload = read(_with(json.loads(sample(name)), path, value))
         assert len(list(upload.staged_items())) == upload.total
+
+
+@quick
+@given(st.lists(st.tuples(st.integers(0, 10_000), st.integers(0, 255)), min_size=1, max_size=4))
+def test_a_damaged_zip_is_read_or_refused(damage):
+    packed = bytearray(zipped({"conversations.json": [{"memory": "Uses Go"}], "é.zip": zipped({"a.json": []})}))
+    for position, byte in damage:
+        packed[position % len(packed)] = byte
+    with contextlib.suppress(Refused):
+        assert texts(bytes(packed)) in ([], ["Uses Go"])
 
 
 def test_a_memory_is_staged_after_the_one_it_points_at():

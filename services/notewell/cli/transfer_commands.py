@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
@@ -96,7 +96,7 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
     import shutil
     from tempfile import TemporaryFile
 
-    with typer.open_file(str(path), "rb") as file:
+    with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
         if file.seekable():
             yield file
             return

@@ -78,7 +78,7 @@ async def _restore(job: Job, statement: keeping.Statement, restored: Restored) -
 
 
 def _as_it_was(new: Stored, restored: Restored) -> Stored:
-    """Never more widely used than it was, and still waiting where an import needs approval."""
+    """For the same agent, workspace or project, and waiting where an import needs approval."""
     narrowed_to = to_workspace(restored.workspace_id) if restored.workspace_id else ""
     return replace(
         new,
@@ -96,10 +96,13 @@ def _as_it_was(new: Stored, restored: Restored) -> Stored:
 async def _copies_of(job: Job, new: Stored, *, is_current: bool) -> list[Stored]:
     """The memory itself, whatever has become of it since, or the same statement kept from another time."""
     same_words = await store.where(job.connection, "m.fingerprint = $1", new.fingerprint)
+    # An export does not tell a memory from a chat with no agent or workspace from one for all chats.
+    narrowings = [new.narrowed_to] if new.narrowed_to else ["", to_agent(None), to_workspace(None)]
     return [
         stored
         for stored in same_words
-        if (stored.narrowed_to, stored.project_id) == (new.narrowed_to, new.project_id)
+        if stored.narrowed_to in narrowings
+        and stored.project_id == new.project_id
         and (
             stored.said_at == new.said_at
             or (is_current and (stored.status, stored.state, stored.due_at) == (Status.KEPT, new.state, new.due_at))

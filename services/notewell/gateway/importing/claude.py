@@ -33,7 +33,10 @@ def conversation(record: dict[str, Any], where: str) -> Found:
     if not isinstance(record["chat_messages"], list):
         yield Skip(where, LeftOut.UNREADABLE, "It has no messages that can be read.")
         return
-    said = [(_words(m), moment_of(m.get("created_at"))) for m in _visible(record) if text_in(m, "sender") == "human"]
+    messages = _visible(record)
+    if any(text_in(message, "sender") not in ("human", "assistant") for message in messages):
+        yield Skip(where, LeftOut.UNREADABLE, "Messages whose sender is neither human nor assistant were not read.")
+    said = [(_words(m), moment_of(m.get("created_at"))) for m in messages if text_in(m, "sender") == "human"]
     yield from own_messages(where, text_in(record, "uuid"), said, moment_of(record.get("created_at")))
 
 

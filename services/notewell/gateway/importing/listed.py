@@ -8,9 +8,11 @@ from datetime import UTC, datetime
 
 from notewell.gateway.importing.items import Found, Skip, entries
 from notewell.gateway.importing.prompt import PROMPT
+from notewell.shared.memory import LONGEST_MEMORY
 from notewell.shared.text.words import sentences
 from notewell.shared.transfer import LeftOut
 
+LARGEST_LIST = 2**20
 _FENCE = re.compile(r"(?:```+|~~~+)[\w -]*")
 _RULER = re.compile(r"[-=*_|:—– ]*")
 _BULLET = re.compile(r"(?:[-*+–—]\s|[•‣◦▪●·・]|\d{1,5}(?:[.)](?:\s|(?=\[))|、))\s*")
@@ -23,7 +25,7 @@ _DATED = re.compile(
 )
 # Never 01/02/2026, which is a different day on each side of the Atlantic.
 _DATE_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%Y-%m", "%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y", "%B %Y", "%Y")
-_HEADING = re.compile(r"#{1,6}\s.*|(?:\d+[.)]\s*)?(\*\*|__)[^*_]{1,60}(?<![.!。])\1\s*[:：]?|.*[:：]")
+_HEADING = re.compile(r"#{1,6}\s.*|(?:\d+[.)]\s*)?(\*\*|__)[^*_]{1,60}(?<![.!。])\1\s*[:：]?|[^!?。]{0,80}[:：]")
 _EMPHASIS = re.compile(r"\*\*([^*]+)\*\*")
 _TAG = re.compile(r"\[(stated|inferred)\]\s*", re.IGNORECASE)
 _CONFIDENCE = re.compile(r"Confidence ?= ?(\w+)\.?$", re.IGNORECASE)
@@ -105,9 +107,13 @@ def _lines(text: str) -> list[_Line]:
         if _CONFIDENCE.search(written[-40:]):
             _join(lines, paragraph)
             paragraph = len(lines)
-        elif len(lines) - paragraph > 1 and lines[paragraph].is_marked and written[0].islower():
+        elif len(lines) - paragraph > 1 and lines[paragraph].is_marked and _runs_on(lines[-2], written):
             _join(lines, len(lines) - 2)
     return lines
+
+
+def _runs_on(line: _Line, following: str) -> bool:
+    return following[0].islower() and len(line.text) < LONGEST_MEMORY
 
 
 def _join(lines: list[_Line], first: int) -> None:
@@ -144,6 +150,9 @@ def _entries(line: _Line, where: str, said_at: datetime | None) -> Found:
 
 def stored_list(text: str, where: str, said_at: datetime | None) -> Found:
     """A list or summary inside an export, where no remarks surround it."""
+    if len(text) > LARGEST_LIST:
+        yield Skip(where, LeftOut.TOO_LONG, f"It is over {LARGEST_LIST:,} characters.")
+        return
     for line in _lines(text):
         if not line.is_heading:
             yield from _entries(line, where, said_at)
@@ -153,18 +162,20 @@ def pasted_reply(text: str) -> Found:
     lines = list(_without_prompt(_lines(text)))
     has_fence = any(line.is_fenced for line in lines)
     listed = [line.number for line in lines if line.is_marked or line.is_fenced]
-    section = ""
+    section, section_at = "", 0
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         where = f"line {line.number}"
         if line.is_heading or _is_bare_heading(line, following):
-            section = _section(line.text)
+            section, section_at = _section(line.text), line.number
             continue
         if section in _ABOUT_THE_DEVICE or "||||" in line.text:
             yield Skip(where, LeftOut.NOT_A_MEMORY, "It describes recent chats or the device, not the person.")
         elif line.is_marked or line.is_fenced:
             yield from _entries(line, where, None)
         # Prose under a heading is the heading's content; before the first heading or after the list it is talk.
-        elif has_fence or (listed and (line.number > listed[-1] or (line.number < listed[0] and not section))):
+        elif has_fence or (
+            listed and (section_at < listed[-1] < line.number or (line.number < listed[0] and not section))
+        ):
             yield Skip(where, LeftOut.NOT_A_MEMORY, "It is a remark outside the list.")
         else:
             yield from _prose(line, where)
@@ -172,7 +183,7 @@ def pasted_reply(text: str) -> Found:
 
 def _prose(line: _Line, where: str) -> Found:
     said = [line.text[start:end] for start, end in sentences(line.text)]
-    statements = [one for one in said if not _REMARK.match(one) and one[-1] not in "?？"]
+    statements = [one for one in said if not _REMARK.match(one) and one[-1] not in "?？:："]
     if len(statements) < len(said):
         yield Skip(where, LeftOut.NOT_A_MEMORY, "It is a remark outside the list.")
     if statements:

@@ -19,7 +19,8 @@ from starlette.requests import ClientDisconnect
 
 from notewell.gateway.call import Call
 from notewell.gateway.importing import store
-from notewell.gateway.importing.upload import LARGEST_LIST, Upload
+from notewell.gateway.importing.listed import LARGEST_LIST
+from notewell.gateway.importing.upload import Upload
 from notewell.gateway.importing.work import why_stopped
 from notewell.shared.errors import Code, Refused
 from notewell.shared.ids import derived
@@ -64,9 +65,9 @@ def _rows(upload: Upload, started_at: datetime) -> Iterator[list[store.Row]]:
         yield some
 
 
-def _digest(spool: IO[bytes]) -> str:
+def _digest(spool: SpooledTemporaryFile[bytes]) -> str:
     spool.seek(0)
-    return hashlib.file_digest(spool, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(spool, "sha256").hexdigest()
 
 
 async def _admit(call: Call, started_at: datetime) -> None:

@@ -12,6 +12,9 @@ from notewell.gateway.importing.items import Unreadable
 
 LONGEST_RECORD = 16_000_000
 _CHUNK = 256 * 1024
+# Of those that are not strings: a number, a word such as `false`, an escape.
+_LONGEST_TOKEN = 64
+_MOST_BROKEN = 1000
 # An export that is an object keeps its records under one of these.
 _LISTS = ("memories", "results", "conversations")
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -38,10 +41,13 @@ class _Window:
     def __init__(self, file: IO[bytes]) -> None:
         # Stray bytes are carried along, so that they spoil one record and not the rest of the file.
         self._file = io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline="")
-        self._text, self._at, self._characters_read = "", 0, 0
+        self._text = ""
+        self._at = self._characters_read = self._broken = 0
 
     def release(self) -> None:
-        self._file.detach()
+        """The file is its opener's to close, who may have done so already."""
+        if not self._file.closed:
+            self._file.detach()
 
     @property
     def _held(self) -> int:
@@ -60,7 +66,7 @@ class _Window:
     def peek(self) -> str:
         """The next character that is not space; empty at the end of the file."""
         self._pass(_SPACE)
-        while self._held < 1024 and self._read():
+        while self._held < _LONGEST_TOKEN and self._read():
             self._pass(_SPACE)
         return self._text[self._at : self._at + 1]
 
@@ -83,17 +89,19 @@ class _Window:
             try:
                 value, end = _DECODER.raw_decode(self._text, self._at)
                 self._text[self._at : end].encode()
-            except json.JSONDecodeError:
+            except json.JSONDecodeError as error:
+                goes_on = error.msg.startswith("Unterminated") or error.pos > len(self._text) - _LONGEST_TOKEN
                 # Doubling keeps the attempts at one record linear in its size.
                 wanted = min(max(self._held, _CHUNK), LONGEST_RECORD - self._held)
-                if wanted <= 0 or not self._read(wanted):
+                if not goes_on or wanted <= 0 or not self._read(wanted):
                     break
             except (ValueError, RecursionError):
                 break
             else:
                 self._at = end
                 return value
-        if first not in ("{", "[", '"'):
+        self._broken += 1
+        if first not in ("{", "[", '"') or self._broken > _MOST_BROKEN:
             raise Unreadable(_CUT_OFF)
         self._pass_over_value()
         return Bad.RECORD

@@ -10,18 +10,20 @@ from uuid import UUID
 from notewell.gateway.importing import claude, stores, zips
 from notewell.gateway.importing.chatgpt import ChatGpt
 from notewell.gateway.importing.items import Found, Item, Skip, Unreadable, text_in
-from notewell.gateway.importing.listed import pasted_reply
+from notewell.gateway.importing.listed import LARGEST_LIST, pasted_reply
 from notewell.gateway.importing.records import Bad, Envelope, records
 from notewell.gateway.importing.report import combined, note_skip
 from notewell.shared.errors import Code, Refused
+from notewell.shared.fields import storable
 from notewell.shared.transfer import ImportFormat, ImportReport, LeftOut
 
-LARGEST_LIST = 2**20
 MOST_RECORDS = MOST_ITEMS = 1_000_000
 _JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*[\[\]{"]|\[\s*null|[\[{]\s*$)')
-_FENCED = re.compile(r"\A\s*```\w*\s*(?=[\[{])(.*)```\s*\Z", re.DOTALL)
+# JSON as people pass it on: in a code fence, or below a line or two about it.
+_JSON_IN_TEXT = re.compile(r'\s*+(?:[^-*•\d\[{][^\n]*+\s*+){0,3}(?=(?:\[\s*+)?\{\s*+")')
+_CLOSING_FENCE = re.compile(r"^ *```.*", re.MULTILINE | re.DOTALL)
 _ONLY_FOR_READING = re.compile(r"\s*(?:# Notewell memory\s|\"?id\"?[,;\t]\"?text\"?[,;\t])")
-_NOT_A_LIST = re.compile(r"\A\s*(?:<!doctype|<html|<\?xml|%PDF-|\{\\rtf)|\x00", re.IGNORECASE)
+_NOT_A_LIST = re.compile(r"\A\s*(?:<!doctype|<html|<\?xml|%PDF-|\{\\rtf)|[\x00-\x08]", re.IGNORECASE)
 # Only these names are repeated in a report: any other is the upload's own words.
 _STOCK_NAME = re.compile(r"(?:conversations|memories)(?:-\d{1,6})?\.json")
 _EXPECTED = 'Send {"text": …} with a list of memories, or a ChatGPT, Claude, mem0 or Notewell export.'
@@ -92,8 +94,8 @@ class Upload:
         except Unreadable as error:
             raise Refused(Code.INVALID, str(error)) from None
         if not any(part.format for part in self._parts):
-            unknown = _MANIFEST if self._has_manifest else f"Nothing in this can be imported. {_EXPECTED}"
-            raise Refused(Code.INVALID, self.error or unknown)
+            cause = self.error or f"Nothing in this can be imported. {_EXPECTED}"
+            raise Refused(Code.INVALID, _MANIFEST if self._has_manifest else cause)
         if any(len(part.people) > 1 for part in self._parts):
             raise Refused(Code.INVALID, "This mem0 export has more than one user_id. Export one person's memories.")
         self._add(self._new_part(), self._chatgpt.standing())
@@ -114,13 +116,20 @@ class Upload:
         if _JSON.match(_head(file)):
             self._read_json(file, None)
             return
-        content = _within_limit(file.read(LARGEST_LIST + 1))
+        content = file.read(LARGEST_LIST + 1)
+        _check_size(content)
         try:
             self._read_text(content.decode("utf-8-sig"))
         except UnicodeDecodeError:
             raise Unreadable("The file is neither a zip nor text in UTF-8. Save it as UTF-8.") from None
 
     def _read_text(self, text: str) -> None:
+        if not text.strip():
+            raise Unreadable(f"The upload is empty. {_EXPECTED}")
+        if preamble := _JSON_IN_TEXT.match(text):
+            self._read_json(BytesIO(_CLOSING_FENCE.sub("", text[preamble.end() :]).encode()), None, is_pasted=True)
+            return
+        _check_size(text.encode())
         if _ONLY_FOR_READING.match(text):
             raise Unreadable("Notewell's Markdown and CSV exports are for reading. Import its JSON export.")
         if _NOT_A_LIST.search(text):
@@ -128,14 +137,6 @@ class Upload:
         self._add(part := self._new_part("list"), pasted_reply(text))
         if not part.items and not part.report.left_out.keys() - {LeftOut.NOT_A_MEMORY}:
             raise Unreadable("The text lists no memories. Paste the other assistant's reply, not the prompt.")
-
-    def _read_pasted(self, text: str) -> None:
-        """The box for a reply takes an export's JSON too."""
-        content = _FENCED.sub(r"\1", text).encode(errors="ignore")
-        if _JSON.match(content):
-            self._read_json(BytesIO(content), None, is_pasted=True)
-        else:
-            self._read_text(_within_limit(text.encode(errors="ignore")).decode("utf-8-sig"))
 
     def _read_json(self, file: IO[bytes], name: str | None, *, is_pasted: bool = False) -> _Part:
         part, number, noun = self._new_part(), 0, "record"
@@ -159,9 +160,14 @@ class Upload:
             fault = str(error) if isinstance(error, Unreadable) else "is damaged"
             rest = f" after {noun} {number}. Only what came before that is imported" if part.format else ""
             part.error = f"{name or 'The file'} {fault}{rest}."
-        if pasted and not (part.format or part.error or name or is_pasted):
+        if part.format or part.error:
+            return part
+        if pasted and not (name or is_pasted):
             self._parts.pop()
-            self._read_pasted(pasted)
+            self._read_text(str(storable(pasted)).removeprefix("\ufeff"))
+        elif part.report.problems:
+            first = part.report.problems[0]
+            part.error = f"Nothing in {name or 'this'} can be imported. Its first record: {first.detail} {_EXPECTED}"
         return part
 
     def _reader_for(self, record: object, part: _Part) -> tuple[ImportFormat, str, _Reader] | None:
@@ -172,7 +178,7 @@ class Upload:
             return "chatgpt", "conversation", self._chatgpt.conversation
         if "chat_messages" in record:
             return "claude", "conversation", claude.conversation
-        if not claude.MEMORY_FIELDS.isdisjoint(record):
+        if not claude.MEMORY_FIELDS.isdisjoint(record) or record.keys() == {"account_uuid"}:
             return "claude", "record", claude.memory
         if part.format == "notewell" or {"text", "subject", "status"} <= record.keys():
             return "notewell", "memory", stores.notewell
@@ -206,15 +212,14 @@ def _head(file: IO[bytes]) -> bytes:
     return head
 
 
-def _within_limit(content: bytes) -> bytes:
+def _check_size(content: bytes) -> None:
     if len(content) > LARGEST_LIST:
         raise Refused(Code.TOO_LARGE, f"A list is limited to {LARGEST_LIST // 2**20} MiB. Import it in parts.")
-    return content
 
 
 def _format_named_by(envelope: Envelope) -> ImportFormat | None:
     if envelope.fields.get("format") != "notewell":
         return None
-    if envelope.fields.get("version", 1) != 1:
+    if str(envelope.fields.get("version", 1)) != "1":
         raise Refused(Code.INVALID, "This export is from a newer Notewell. Upgrade Notewell to import it.")
     return "notewell"
