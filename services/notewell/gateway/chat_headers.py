@@ -8,19 +8,19 @@ from pydantic import BaseModel, ValidationError
 
 from notewell.gateway.call import Call
 from notewell.shared.errors import Code, Refused
-from notewell.shared.events.inbound import Chat, Person, Visibility
+from notewell.shared.events.inbound import Chat, Person, ProjectMode, Surface, Visibility
 from notewell.shared.fields import Id
 
 # Each header, where its value goes, and what it means.
 _HEADERS: dict[str, tuple[tuple[str, ...], str]] = {
     "Notewell-Chat": (("chat", "id"), "The chat's id."),
-    "Notewell-Visibility": (("chat", "visibility"), "private, shared, workspace or public. There is no default."),
-    "Notewell-Surface": (("chat", "surface"), "chat, workflow, deployment, api, playground or special."),
+    "Notewell-Visibility": (("chat", "visibility"), "Who can read the chat. There is no default."),
+    "Notewell-Surface": (("chat", "surface"), "What kind of run it is."),
     "Notewell-Title": (("chat", "title"), "The chat's title."),
     "Notewell-Agent": (("chat", "agent_id"), "The agent's id."),
     "Notewell-Workspace": (("chat", "workspace_id"), "The workspace's id."),
     "Notewell-Project": (("chat", "project", "id"), "The project's id."),
-    "Notewell-Project-Mode": (("chat", "project", "mode"), "default, project_only or shared."),
+    "Notewell-Project-Mode": (("chat", "project", "mode"), "How the project uses memory."),
     "Notewell-Branched": (("chat", "branched_from_other"), "true for a branch of someone else's chat."),
     "Notewell-Name": (("user", "name"), "The person's name."),
     "Notewell-Timezone": (("user", "timezone"), "The person's time zone, such as Europe/London."),
@@ -31,9 +31,20 @@ _REQUIRED = ("Notewell-Chat", "Notewell-Visibility")
 _PLACES = {name.lower().encode(): place for name, (place, _) in _HEADERS.items()}
 _NAMES = {place: name for name, (place, _) in _HEADERS.items()}
 _READ_BY_THE_GUARD = (b"notewell-org", b"notewell-user")
+_CHOICES: dict[str, Any] = {
+    "Notewell-Visibility": [*Visibility],
+    "Notewell-Surface": [*Surface],
+    "Notewell-Project-Mode": [*ProjectMode],
+}
 
 PARAMETERS = [
-    {"name": name, "in": "header", "required": name in _REQUIRED, "description": meaning, "schema": {"type": "string"}}
+    {
+        "name": name,
+        "in": "header",
+        "required": name in _REQUIRED,
+        "description": meaning,
+        "schema": {"type": "string"} | ({"enum": _CHOICES[name]} if name in _CHOICES else {}),
+    }
     for name, (_, meaning) in _HEADERS.items()
 ]
 

@@ -89,7 +89,7 @@ class ChatMemory(Handle[Wire]):
         return parsed(Receipt, await self._session.call("GET", f"/v1/turns/{segment(turn_id)}"))
 
     @operation
-    async def search(self, query: str, *, limit: int | None = None, **filters: Any) -> MemoryResults:
+    async def search(self, /, query: str, *, limit: int | None = None, **filters: Any) -> MemoryResults:
         """Filters: kind, scope, subject, owner_id, since, until, as_of."""
         return parsed(MemoryResults, await self._post("/v1/memories/search", query=query, limit=limit, **filters))
 

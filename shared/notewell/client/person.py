@@ -32,12 +32,12 @@ class Event(BaseModel):
 
 class PersonMemory(Handle[Wire]):
     @operation
-    async def request(self, method: str, path: str, body: object = None, **params: Any) -> Any:
+    async def request(self, /, method: str, path: str, body: object = None, **params: Any) -> Any:
         """Any route that has no method here, as this person. Gives the answer's JSON."""
         return await self._session.call(method, path, body, params=given(**params))
 
     @stream
-    async def memories(self, **filters: Any) -> AsyncGenerator[Memory, None]:
+    async def memories(self, /, **filters: Any) -> AsyncGenerator[Memory, None]:
         """All that the person may see, the latest first. Filters: status, scope, kind, workspace_id, as_of."""
         params = given(**{"limit": _PAGE} | filters)
         while True:
@@ -49,7 +49,7 @@ class PersonMemory(Handle[Wire]):
             params["cursor"] = page["next_cursor"]
 
     @operation
-    async def search(self, query: str, *, limit: int | None = None, **filters: Any) -> MemoryResults:
+    async def search(self, /, query: str, *, limit: int | None = None, **filters: Any) -> MemoryResults:
         """Filters: kind, scope, workspace_id, subject, owner_id, status, since, until, as_of."""
         body = given(query=query, limit=limit, **filters)
         return parsed(MemoryResults, await self._session.call("POST", "/v1/memories/search", body))
@@ -89,11 +89,11 @@ class PersonMemory(Handle[Wire]):
         return parsed(Approval, await self._session.call("POST", path))
 
     @operation
-    async def change_settings(self, **settings: Any) -> PersonSettings:
+    async def change_settings(self, /, **settings: Any) -> PersonSettings:
         return parsed(PersonSettings, await self._session.call("PATCH", "/v1/me/settings", settings))
 
     @operation
-    async def change_org_settings(self, **settings: Any) -> OrgSettings:
+    async def change_org_settings(self, /, **settings: Any) -> OrgSettings:
         """For an admin."""
         return parsed(OrgSettings, await self._session.call("PATCH", "/v1/org/settings", settings))
 

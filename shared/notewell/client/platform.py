@@ -126,7 +126,7 @@ class _Platform(Handle[Wire]):
         return receipts
 
     @operation
-    async def inform(self, type: str, *, org: str, id: str | None = None, **fields: Any) -> None:
+    async def inform(self, /, type: str, *, org: str, id: str | None = None, **fields: Any) -> None:
         """Sends a directory or commitment event, and returns once it is in effect."""
         path = "/v1/commitment-events" if type.startswith("commitment.") else "/v1/directory"
         await self._session.call("POST", path, {"id": id or uuid4().hex, "org_id": org, "type": type, **fields})

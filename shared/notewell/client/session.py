@@ -24,7 +24,7 @@ Wire = TypeVar("Wire", bound=Blocking | Awaiting)
 T = TypeVar("T")
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
 _CONNECT_SECONDS = 5.0
-_adapter = cache(TypeAdapter[Any])
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def given(**fields: Any) -> dict[str, Any]:
