@@ -10,7 +10,7 @@ from notewell.shared.ids import lane
 from notewell.shared.memory import Scope, Step
 from notewell.shared.situation import MemberEntry
 from notewell.shared.steps import label
-from notewell.writer import archive, subjects
+from notewell.writer import archive, store, subjects
 from notewell.writer.desk import Job
 
 _SWITCHED_OFF = {"memory": False, "chat_search": False, "daily_suggestions": False, "org_learning": False}
@@ -25,6 +25,9 @@ async def _delete_everywhere(job: Job, **owner: str) -> None:
         list(owner),
     )
     condition = " AND ".join(f"{column} = ${number}" for number, column in enumerate(owner, start=1))
+    # Turns that wait for a language model go no further, so they are settled here.
+    queued = await job.connection.fetch(f"DELETE FROM model_queue WHERE {condition} RETURNING key", *owner.values())
+    job.desk.announcements |= dict.fromkeys(await store.claim(job.connection, [row[0] for row in queued]))
     for (table,) in tables:
         await job.connection.execute(f"DELETE FROM {table} WHERE {condition}", *owner.values())
 
