@@ -1,0 +1,1 @@
+"""The sample organization and its chat, which exist only under `notewell serve`."""
