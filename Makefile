@@ -1,7 +1,7 @@
 # uv is used from the PATH if it is there, and otherwise installed into .tools.
 UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
 
-.PHONY: run demo test check format train bench chaos
+.PHONY: run demo test check format train bench chaos contracts
 
 run: .venv/.runs
 	@exec .venv/bin/notewell serve
@@ -31,6 +31,9 @@ bench: .venv/.tests
 
 chaos: .venv/.tests
 	.venv/bin/python -m tests.chaos
+
+contracts: .venv/.tests
+	.venv/bin/python -m tests.contracts.update
 
 .venv/.runs: pyproject.toml constraints.txt | $(UV)
 	$(UV) venv --quiet --allow-existing --python '>=3.11' .venv
