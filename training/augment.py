@@ -9,7 +9,7 @@ from notewell.shared.models.labels import BLOCKED, KINDS
 from training.corpus import Message, Run, parse_message, read
 from training.fillers import SLOT, Fillers
 
-_FRAMED, _JOINED, _LONG, _ALONE = 3000, 600, 60, 1000
+_FRAMED, _JOINED, _LONG, _ALONE = 3600, 500, 50, 900
 _QUOTES_OR_LINES = re.compile(r"[\n:\"“«「]")
 
 Runs = tuple[Run, ...]

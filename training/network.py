@@ -7,8 +7,6 @@ from torch.nn import functional
 from notewell.shared.models.checkpoint import Checkpoint, Floats
 from notewell.shared.models.labels import COLUMNS, ROLES
 
-# The base's last four layers serve its sentence vectors. Tagging measured no worse without them.
-_LAYERS = 8
 _DROPOUT = 0.1
 
 
@@ -17,8 +15,7 @@ class Network(nn.Module):
         super().__init__()
         self._config = base.config
         width = base.config["hidden_size"]
-        unused = tuple(f"encoder.layer.{number}." for number in range(_LAYERS, base.config["num_hidden_layers"]))
-        initial = {name: torch.tensor(a) for name, a in base.encoder_weights().items() if not name.startswith(unused)}
+        initial = {name: torch.tensor(array) for name, array in base.encoder_weights().items()}
         initial |= {
             "roles": torch.zeros(ROLES, width),
             "head.weight": torch.randn(COLUMNS, width) * 0.02,
@@ -32,7 +29,7 @@ class Network(nn.Module):
     def forward(self, words: Tensor, roles: Tensor, present: Tensor) -> Tensor:
         states = words + self.weights["roles"][roles] + self.weights["positions"][: words.shape[1]]
         states = self._drop(self._normalize(states, "embeddings"))
-        for number in range(min(_LAYERS, self._config["num_hidden_layers"])):
+        for number in range(self._config["num_hidden_layers"]):
             states = self._layer(states, present[:, None, None, :], f"encoder.layer.{number}")
         return self._linear(self._drop(states), "head").float()
 

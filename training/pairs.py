@@ -1,6 +1,7 @@
 """Draws each epoch's pairs: the corpus, what follows from it, and the unrelated pairs that fill a real store."""
 
 import random
+import re
 from collections.abc import Iterator, Sequence
 
 from notewell.shared.models.labels import KINDS
@@ -8,7 +9,9 @@ from training.augment import is_english
 from training.corpus import Message, Pair, Run, parse_pairs, read
 from training.fillers import Fillers
 
-_FRAMED_LINES, _FROM_SPANS = 400, 350
+_FRAMED_LINES, _FROM_SPANS = 450, 500
+_CONTENT_WORD = re.compile(r"\b[a-z]{7,14}\b")
+_WAYS_TO_NAME = ("{}", "{}", "{}", "my {}", "the {} thing", "the part about {}", "what I said about {}", "my {} plans")
 
 
 class Pairs:
@@ -37,13 +40,12 @@ class Pairs:
     def _from_spans(self) -> Iterator[Pair]:
         """A statement is named by its own subject and not by another's, and stands beside any other statement."""
         span, other = self._rng.sample(self._named, 2)
-        stored, name = _text(span), self._rng.choice(_names(other))
-        if name not in stored:
-            yield (
-                Pair(stored, "!", self._rng.choice(_names(span)))
-                if self._rng.random() < 0.5
-                else Pair(stored, "~", name)
-            )
+        stored, fitting = _text(span), self._rng.random() < 0.5
+        source = span if fitting else other
+        words = _CONTENT_WORD.findall(_text(source))
+        name = self._rng.choice(words if words and self._rng.random() < 0.4 else _names(source))
+        if fitting or name not in stored:
+            yield Pair(stored, "!" if fitting else "~", self._rng.choice(_WAYS_TO_NAME).format(name))
         first, second = self._rng.sample([stored, _text(self._rng.choice(self._statements))], 2)
         yield Pair(first, "+", second) if self._rng.random() < 0.85 else Pair(first, "=", first)
 

@@ -16,11 +16,10 @@ from notewell.shared.errors import SetupError
 Floats = NDArray[np.float32]
 
 GRANITE = "ibm-granite/granite-embedding-107m-multilingual"
-MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORD_TABLE = "embeddings.word_embeddings.weight"
 
-# Stored vectors and the tagger's weights fit one revision, so the default models must not move under them.
-_REVISIONS = {GRANITE: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5", MINILM: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"}
+# Stored vectors and the tagger's weights fit one revision, so the default model must not move under them.
+_REVISIONS = {GRANITE: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"}
 _REQUIRED = ("config.json", "model.safetensors")
 _VOCABULARIES = ("sentencepiece.bpe.model", "tokenizer.json")
 _OPTIONAL = ("1_Pooling/config.json", "sentence_bert_config.json")

@@ -29,7 +29,7 @@ def encoder_graph(weights: Mapping[str, Floats], config: Mapping[str, Any], *, f
     length = graph.node("Shape", "words", start=1, end=2)
     positions = graph.node("Slice", graph.constant(weights["positions"]), graph.constant([0]), length)
     states = graph.add_and_normalize(graph.node("Unsqueeze", positions, graph.constant([0])), "words", "embeddings")
-    layers = sum(name.endswith("intermediate.dense.weight") for name in weights)
+    layers = config["num_hidden_layers"]
     for number in range(layers):
         states = graph.layer(states, f"encoder.layer.{number}", first_only=first_only and number == layers - 1)
     if "head.weight" in weights:
