@@ -18,6 +18,16 @@ NOTEWELL = [sys.executable, "-m", "notewell.cli"]
 ROOT = Path(__file__).parents[2]
 
 
+def _inherited():
+    return {name: value for name, value in os.environ.items() if not name.startswith("NOTEWELL_")}
+
+
+def notewell(*arguments, environment=None, **settings):
+    """Runs a command to its end."""
+    variables = _inherited() | (environment or {}) | _environment(settings)
+    return subprocess.run([*NOTEWELL, *map(str, arguments)], env=variables, capture_output=True, text=True, timeout=600)
+
+
 class Process:
     """A child that answers on /readyz, with its output in a file."""
 
@@ -27,10 +37,9 @@ class Process:
         self.start()
 
     def start(self):
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("NOTEWELL_")}
         with self.log.open("ab") as output:
             self.child = subprocess.Popen(
-                self.command, env=inherited | self.environment, stdout=output, stderr=output, cwd=ROOT
+                self.command, env=_inherited() | self.environment, stdout=output, stderr=output, cwd=ROOT
             )
 
     def is_ready(self):
@@ -66,6 +75,13 @@ class Deployment:
     # Set on Kafka only.
     bootstrap: str | None = None
     topic_prefix: str = ""
+    # Set on `notewell serve` only.
+    data: Path | None = None
+
+    def command(self, *arguments, **settings):
+        """Runs an operator's command on this deployment."""
+        data = {"data": self.data} if self.data else {}
+        return notewell(*arguments, environment=self.environment, **data, **settings)
 
     def logs(self):
         return "".join(process.log.read_text() for process in self.processes.values())
@@ -81,7 +97,8 @@ def embedded(folder, **settings):
     try:
         process.wait_until_ready()
         key = environment["NOTEWELL_PLATFORM_KEY"].split(",")[0]
-        yield Deployment(process.url, key, running_dsn(folder / "data" / "postgres"), environment, {"serve": process})
+        database_url = running_dsn(folder / "data" / "postgres")
+        yield Deployment(process.url, key, database_url, environment, {"serve": process}, data=folder / "data")
     finally:
         process.stop()
 
@@ -95,10 +112,12 @@ def stand_in_command(port, folder):
 
 
 @contextmanager
-def on_kafka(folder, database_url, bootstrap, **settings):
+def on_kafka(folder, database_url, bootstrap, replicas=1, **settings):
+    """A service's further replicas are named `writer-2` and so on."""
     folder.mkdir(parents=True, exist_ok=True)
-    qdrant_port, *ports = free_ports(len(SERVICES) + 1)
-    port_of, key, prefix = dict(zip(SERVICES, ports, strict=True)), secrets.token_hex(24), f"{secrets.token_hex(3)}."
+    names = {f"{name}-{n}" if n > 1 else name: name for n in range(1, replicas + 1) for name in SERVICES}
+    qdrant_port, *ports = free_ports(len(names) + 1)
+    port_of, key, prefix = dict(zip(names, ports, strict=True)), secrets.token_hex(24), f"{secrets.token_hex(3)}."
     environment = _environment(
         {
             "platform_key": key,
@@ -112,7 +131,7 @@ def on_kafka(folder, database_url, bootstrap, **settings):
         | settings
     )
     commands = {"qdrant": (stand_in_command(qdrant_port, folder), qdrant_port)}
-    commands |= {name: ([*NOTEWELL, "run", name, "--port", str(port)], port) for name, port in port_of.items()}
+    commands |= {name: ([*NOTEWELL, "run", names[name], "--port", str(port)], port) for name, port in port_of.items()}
     with ExitStack() as running:
         processes = {}
         for name, (command, port) in commands.items():

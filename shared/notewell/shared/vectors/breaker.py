@@ -11,7 +11,7 @@ _SLOW_SHARE, _SLOW_CALLS = 0.25, 3
 
 
 class Breaker:
-    """Opens at a fault, or at a few slow calls in a row. Only a background probe closes it, so no caller waits twice."""
+    """Opens at a fault, or at a few slow calls in a row. Only a background probe closes it, so nobody waits twice."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds

@@ -72,7 +72,8 @@ class Builds:
             models = {e.state: e.model for e in await catalog.entries(self.pool) if e.state != "retired"}
             if (await self._load(named)).fingerprint not in {model.fingerprint for model in models.values()}:
                 raise SetupError(
-                    f"The vector index was built with {models['active'].name}, but NOTEWELL_EMBEDDING_MODEL is {named}. "
+                    f"The vector index was built with {models['active'].name}, "
+                    f"but NOTEWELL_EMBEDDING_MODEL is {named}. "
                     "Run `notewell reindex` with this setting to change the model, or unset it to keep the index's."
                 )
         await self.refresh()

@@ -1,7 +1,7 @@
 """Qdrant Edge as a collection, for one process: safe to kill, safe on a full disk, and rid of deleted bytes soon.
 
-The engine only marks a point as deleted, so the live points are copied to a new shard and the old one is removed. Shards
-are numbered folders. The lowest is always the whole one, and any other is an unfinished copy.
+The engine only marks a point as deleted, so the live points are copied to a new shard and the old one is removed.
+Shards are numbered folders. The lowest is always the whole one, and any other is an unfinished copy.
 """
 
 import asyncio
