@@ -192,6 +192,13 @@ def test_personal_memory_stays_out_of_other_chats(proxied, client, upstream, cha
     assert upstream.requests[-1]["body"]["messages"] == [user("Which depot do I run?")]
 
 
+def test_a_request_that_is_repeated_with_its_idempotency_key_is_one_turn(proxied, client):
+    for _ in range(2):
+        complete(client, user(DEPOT), extra_headers={"Idempotency-Key": "k"})
+    receipt_for(proxied, complete(client, user("Thanks")))
+    assert [len(memory["evidence"]) for memory in proxied.person().memories()] == [1]
+
+
 def test_an_edited_turn_replaces_the_one_it_names(proxied, client):
     receipt_for(proxied, complete(client, user(DEPOT), extra_headers={"Notewell-Turn": "t1"}))
     receipt_for(proxied, complete(client, user("Hello"), extra_headers={"Notewell-Replaces": "t1"}))

@@ -1,11 +1,15 @@
 """How the proxy reads a conversation and a stream."""
 
 import random
+from types import SimpleNamespace
 
 import pytest
 
+from notewell.gateway.proxying.app import start
 from notewell.gateway.proxying.conversation import new_turn, with_context
 from notewell.gateway.proxying.reply import Reply
+from notewell.shared.config import Config
+from notewell.shared.errors import SetupError
 from tests.support.upstream import WORDS, events
 
 
@@ -46,8 +50,8 @@ def test_a_reply_is_the_same_however_its_stream_is_cut(newline):
     stream, chance = b"".join(events()).replace(b"\n", newline), random.Random(1)
     for _ in range(100):
         reply, cuts = Reply(), sorted(chance.sample(range(len(stream)), chance.randrange(200)))
-        for start, end in zip([0, *cuts], [*cuts, None], strict=True):
-            reply.hear_chunk(stream[start:end])
+        for first, end in zip([0, *cuts], [*cuts, None], strict=True):
+            reply.hear_chunk(stream[first:end])
         assert (reply.text, reply.ends_the_turn) == ("".join(WORDS), True)
 
 
@@ -58,3 +62,10 @@ def test_a_tool_call_an_error_or_noise_ends_no_turn(stream):
     reply = Reply()
     reply.hear_chunk(b"".join(stream))
     assert not reply.ends_the_turn
+
+
+def test_the_platform_key_cannot_be_made_the_upstreams_key(monkeypatch):
+    monkeypatch.setenv("NOTEWELL_PROXY_UPSTREAM_URL", "http://127.0.0.1/v1")
+    monkeypatch.setenv("NOTEWELL_PROXY_UPSTREAM_KEY", "old")
+    with pytest.raises(SetupError, match="is the platform key"):
+        start(SimpleNamespace(runtime=SimpleNamespace(config=Config(platform_key="new,old"))))

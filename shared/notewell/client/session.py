@@ -100,6 +100,10 @@ class Session(Generic[Wire]):
         """Every try carries the same idempotency key and the same ids, so one whose answer was lost acts once."""
         sent = {"Authorization": f"Bearer {await self.credentials()}", "Idempotency-Key": uuid4().hex}
         sent |= {**self.headers, **(headers or {})} | ({} if body is None else {"Content-Type": "application/json"})
+        try:
+            encoded = httpx.Headers(sent, encoding="utf-8")
+        except UnicodeEncodeError:
+            raise NotewellError(Code.INVALID, "A key or an id is not valid Unicode.") from None
         content = None if body is None else json.dumps(body, default=to_jsonable_python)
         deadline = time.monotonic() + (seconds or self.timeout)
         for failures in count():
@@ -110,7 +114,7 @@ class Session(Generic[Wire]):
                 content=content,
                 files=files,
                 params=to_jsonable_python(params),
-                headers=httpx.Headers(sent, encoding="utf-8"),
+                headers=encoded,
                 timeout=httpx.Timeout(left, connect=min(left, _CONNECT_SECONDS)),
             )
             pause = pause_after(failures)
