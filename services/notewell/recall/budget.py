@@ -4,18 +4,36 @@ import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
-# One token each: a syllable-sized run of small letters, or any other character. A word takes the space before it.
-_TOKEN = re.compile(r"(?: (?=[a-zA-Zа-яё]))?(?:[b-df-hj-np-tv-zA-Z]?[aeiou][b-df-hj-np-tv-z]?|.)", re.DOTALL)
-_ONE_TOKEN = re.compile(r"[\x00-\x7fа-яё]+")
+# Words that are one token to every common tokenizer: the frame's own, and the commonest in English.
+_WHOLE_WORDS = """about after agent always answer are before changes chat commands commitments for from have if in is it
+    me member memory my name never not of on one only open organization our owner person prefer should statements team
+    that the their they this to use was we when whole will with work workspace you"""
+# One token each: such a word, a syllable, or any other character. A word takes the space before it.
+_TOKEN = re.compile(
+    rf"(?:(?<=\[)| )(?:{'|'.join(_WHOLE_WORDS.split())})\b"
+    r"|(?: (?=[a-zA-Zа-я\[]))?"
+    r"(?:[b-df-hl-npr-tvwA-Z]?[aeiou](?:[dglmnrsty]\b)?|.)",
+    re.DOTALL,
+)
+_ONE_TOKEN = re.compile(r"[\x00-\x7fа-я]+")
+# Kana, and the everyday characters of GB 2312, which take about two tokens for their three bytes.
+_EVERYDAY = frozenset(
+    "".join(
+        bytes([row, cell]).decode("gb2312", "ignore")
+        for row in (0xA4, 0xA5, *range(0xB0, 0xD8))
+        for cell in range(0xA1, 0xFF)
+    )
+    + "，。、ー"
+)
 
 
 def tokens(text: str) -> int:
-    """No fewer than common chat tokenizers count. Outside ASCII and Russian that is one for each byte."""
+    """No fewer than common chat tokenizers count. For most scripts, that takes one for each byte."""
     count = len(_TOKEN.findall(text))
     if text.isascii():
         return count
     rest = _ONE_TOKEN.sub("", text)
-    return count + len(rest.encode()) - len(rest)
+    return count + len(rest.encode()) - len(rest) - sum(map(_EVERYDAY.__contains__, rest)) * 3 // 4
 
 
 def shortened(text: str, room: int) -> str:

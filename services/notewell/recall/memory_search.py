@@ -1,7 +1,7 @@
 """Finds memories by meaning and by words together."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from uuid import UUID
@@ -40,14 +40,15 @@ class Finder:
             depth, wanted = min(_DEEPEST, max(NEIGHBOURS, limit) * factor), (limit + _SPARE_ROWS) * factor**2
             nearest = await self.sense.closest(self.reach.spaces, depth)
             closeness, furthest = nearest or {}, min((nearest or {}).values(), default=0.0)
-            judge = Judge(probe, None if nearest is None else list(closeness.values()))
             nominees = {i: Candidate(held.get(i, frozenset()), closeness.get(i, furthest)) for i in closeness | held}
-            shortlist = judge.shortlist(nominees, self.bar)
+            # A deeper look cannot yet know which rivals count, so it supposes that none do.
+            shortlist = _judge(probe, nearest, () if factor == 1 else closeness).shortlist(nominees, self.bar)
             rows = await store.confirmed(self.pool, self.reach, self.search, shortlist[:wanted])
             has_more = len(shortlist) > wanted or (len(closeness) == depth and next(reversed(closeness)) in shortlist)
             if len(rows) >= limit or not has_more:
                 break
 
+        judge = _judge(probe, nearest, set(shortlist[:wanted]).difference(row["id"] for row in rows))
         read = {row["id"]: Candidate.of(probe, row["text"], nominees[row["id"]].closeness) for row in rows}
         if names := judge.names_in_doubt(read, self.bar):
             read |= await self._compared_with(probe.without(names), read, depth)
@@ -60,6 +61,10 @@ class Finder:
             return {}
         furthest = min(closeness.values())
         return {i: replace(c, owed_to_names=c.closeness - closeness.get(i, furthest)) for i, c in read.items()}
+
+
+def _judge(probe: Probe, nearest: dict[UUID, float] | None, ruled_out: Container[UUID]) -> Judge:
+    return Judge(probe, None if nearest is None else [close for i, close in nearest.items() if i not in ruled_out])
 
 
 def _terms_held(probe: Probe, postings: Sequence[Sequence[UUID]]) -> dict[UUID, frozenset[str]]:

@@ -115,8 +115,8 @@ class Judge:
         held, asked = len(candidate.held), len(self._probe.terms)
         if not held or (self._probe.codes and not candidate.held & self._probe.codes):
             return -math.inf
-        odds = 4 * max(held / asked - 0.45, (held - 2.5) / 12) - 0.05 * math.log1p(candidate.length)
-        return min(odds, 0) - 1 if self.shares_only_names(candidate) else odds
+        odds = SEARCH_BAR + 4 * max(held / asked - 0.44, (held - 2.5) / 8) - 0.04 * math.log1p(candidate.length)
+        return SEARCH_BAR - 1 if self.shares_only_names(candidate) else odds
 
     def best_case(self, candidate: Candidate) -> float:
         """The score if a shared name turns out to count for nothing against it."""
