@@ -106,3 +106,22 @@ def test_a_request_that_fits_two_memories_names_neither():
     assert naming.the_one("the review", [design, budget], [0.99, 0.6]) is None
     assert naming.the_one("the budget review", [design, budget], [0.9, 0.9]) is budget
     assert naming.the_one("my parking space", [design, budget], [0.1, 0.2]) is None
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "source", "expected"),
+    [
+        ("Bay 3 holds paint", "Bay 8 holds paint", "chat", False),
+        ("QX-7731 is a login fault", "QX-7713 is a login fault", "chat", False),
+        ("The printer fault is QX-7731", "The printer fault is QX-7713", "hand", False),
+        ("Bay 3 holds paint", "Bay 3 holds timber", "chat", True),
+        ("Standup is at 9 on Mondays", "Standup is at 10 on Mondays", "hand", True),
+        ("About 12 people work here", "About 14 people work here", "chat", True),
+    ],
+)
+def test_statements_about_differently_numbered_things_are_never_compared(first, second, source, expected):
+    assert comparable(memory(second, source=source), memory(first)) == expected
+
+
+def test_a_different_number_is_never_a_repeat():
+    assert relate(memory("Standup is at 10"), [Compared(memory("Standup is at 9"), 0.9, 0.1)]).kind == "adds"

@@ -1,5 +1,6 @@
 """Decides whether a new statement repeats a stored memory, replaces it, or stands beside it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -7,6 +8,7 @@ from typing import Literal
 
 from notewell.shared.events.findings import About
 from notewell.shared.memory import CommitmentState, Kind, Scope, Source, Status
+from notewell.shared.text.words import terms
 from notewell.writer.stored import Stored
 
 _LIKELY = 0.6
@@ -18,6 +20,8 @@ _PLAUSIBLE = 0.35
 _SAME_TIME = timedelta(minutes=5)
 REFUSED = (Status.RETRACTED, Status.DROPPED)
 _DELIBERATE = (Source.HAND, Source.MEMBER, Source.INTEGRATION)
+_CODE = re.compile(r"\b[A-Za-z]+[-_#]?\d[\w-]*|#\d+")
+_LABEL = re.compile(r"([^\W\d]+ )?(#?[\w-]*\d[\w-]*):? \w")
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,28 @@ class Relation:
     others: tuple[Stored, ...] = ()
 
 
+def _codes(text: str) -> set[str]:
+    return {code.casefold() for code in _CODE.findall(text)}
+
+
+def _label(text: str) -> str | None:
+    """The number or code that a statement opens by naming its subject with, as in "Bay 3 holds paint"."""
+    found = _LABEL.match(text)
+    return found[2].casefold() if found and (not found[1] or terms(found[1])) else None
+
+
+def _name_different_things(new: Stored, stored: Stored) -> bool:
+    """A model reads QX-7731 and QX-7713 as much the same, so identifiers are compared exactly."""
+    labels, ours, theirs = (_label(new.text), _label(stored.text)), _codes(new.text), _codes(stored.text)
+    if None not in labels and labels[0] != labels[1]:
+        return True
+    return new.source in _DELIBERATE and bool(ours - theirs) and bool(theirs - ours)
+
+
 def comparable(new: Stored, stored: Stored) -> bool:
     """Whether the two can be about the same thing at all."""
+    if _name_different_things(new, stored):
+        return False
     if stored.status in REFUSED and stored.space == new.space:
         return True
     if stored.narrowed_to not in ("", new.narrowed_to) or stored.project_id not in (None, new.project_id):
@@ -55,6 +79,11 @@ def comparable(new: Stored, stored: Stored) -> bool:
     return not about_speakers or new.author_id == stored.author_id
 
 
+def _has_new_number(new: Stored, stored: Stored) -> bool:
+    ours, theirs = (set(re.findall(r"[1-9]\d*", memory.text)) for memory in (new, stored))
+    return bool(ours - theirs) and bool(theirs - ours)
+
+
 def _has_new_time(new: Stored, stored: Stored) -> bool:
     if new.due_at is None or stored.state != CommitmentState.OPEN or new.source == Source.IMPORT:
         return False
@@ -65,7 +94,9 @@ def relate(new: Stored, compared: Sequence[Compared]) -> Relation:
     deliberate = new.source in _DELIBERATE
     threshold = _SURE if deliberate else _LIKELY
     live = [c for c in compared if c.stored.status not in REFUSED]
-    same = sorted((c for c in live if c.repeats >= threshold), key=lambda c: -c.repeats)
+    same = sorted(
+        (c for c in live if c.repeats >= threshold and not _has_new_number(new, c.stored)), key=lambda c: -c.repeats
+    )
     refused = tuple(c.stored for c in compared if c.stored.status in REFUSED and c.repeats >= _PLAUSIBLE)
     # Once someone has added it again by hand, the kept copy counts and the refusal does not.
     if refused and not deliberate and not any(c.stored.status == Status.KEPT for c in same):
