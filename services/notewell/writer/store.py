@@ -99,7 +99,8 @@ async def clear_reminder(connection: Connection, memory_id: UUID) -> None:
 
 
 async def has_reminder(connection: Connection, memory_ids: Sequence[UUID]) -> bool:
-    return bool(await connection.fetchval("SELECT true FROM reminders WHERE memory_id = ANY($1)", memory_ids))
+    """Locks it, so that it cannot fire between this look and whatever replaces it."""
+    return bool(await connection.fetch("SELECT FROM reminders WHERE memory_id = ANY($1) FOR UPDATE", memory_ids))
 
 
 async def spaces_of(connection: Connection, ids: Sequence[UUID]) -> list[UUID]:

@@ -117,7 +117,9 @@ class PersonMemory(Handle[Wire]):
         """Streams an export to Notewell and starts importing it."""
         if not file.seekable():
             raise NotewellError(Code.INVALID, "An export must be a file, not a pipe, so that it can be sent again.")
-        return parsed(Import, await self._session.call("POST", "/v1/imports", files={"file": ("export", file)}))
+        # Notewell answers once it has read the whole file.
+        answer = await self._session.call("POST", "/v1/imports", files={"file": ("export", file)}, seconds=1800)
+        return parsed(Import, answer)
 
     @operation
     async def read_import(self, import_id: UUID | str) -> Import:

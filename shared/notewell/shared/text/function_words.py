@@ -9,7 +9,8 @@ _BY_LANGUAGE = {
         could did do does doing during each for from had has have having he her here hers herself him himself his how i
         if in into is it its itself just me my myself no nor not of on or our ours ourselves shall she should so some
         such than that the their theirs them themselves then there these they this those through to too until us very
-        was we were what when where which while who whom whose why will with would you your yours yourself""",
+        was we were what when where which while who whom whose why will with would you your yours yourself
+        actually anyway instead oh ok okay please rather really sorry""",
     "es": """al como con cual cuando de del donde el ella ellas ellos en es esa ese eso esta estan estas este esto estos
         estoy fue la las le les lo los mi mis muy nos nosotros nuestra nuestro o para pero por porque que quien se si
         somos su sus te tu tus un una unas uno unos y ya yo""",
