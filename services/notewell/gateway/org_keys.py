@@ -54,5 +54,5 @@ async def caller_for(database: Database, key: str) -> Caller | None:
     if (org_id := await database.fetchval("SELECT org_id FROM org_keys WHERE digest = $1", _digest(key))) is None:
         return None
     known = await directory.entries(database, WorkspaceEntry, org_id, "workspace")
-    workspaces: dict[str, WorkspaceRole] = dict.fromkeys(known, "member")
+    workspaces: dict[str, WorkspaceRole] = {name: "member" for name, entry in known.items() if entry.enabled}
     return Caller(via=Via.INTEGRATION, org_id=org_id, workspaces=workspaces)

@@ -1,15 +1,18 @@
-"""The gateway's reads of memories, for lists and histories."""
+"""The gateway's SQL: lists and histories of memories, approvals, the event feed and the audit log."""
 
 from uuid import UUID
 
+from asyncpg import Record
 from pydantic import BaseModel, Field
 
 from notewell.shared import reading
 from notewell.shared.audience import Reach
+from notewell.shared.caller import Caller
 from notewell.shared.fields import Id, Moment
 from notewell.shared.memory import CommitmentState, Kind, Memory, Scope, Status
 from notewell.shared.postgres import Database
 from notewell.shared.reading import WITHIN_REACH, reach_arguments
+from notewell.shared.recall_api import Approval
 
 _NO_CURSOR = 2**63 - 1
 
@@ -85,3 +88,40 @@ async def owner_of(database: Database, org_id: str, memory_id: UUID) -> str | No
         "SELECT owner_id FROM memories WHERE id = $1 AND org_id = $2", memory_id, org_id
     )
     return owner_id
+
+
+async def waiting_approvals(database: Database, caller: Caller) -> list[Approval]:
+    rows = await database.fetch(
+        "SELECT * FROM approvals WHERE org_id = $1 AND user_id = $2 AND state = 'waiting' ORDER BY created_at",
+        *(caller.org_id, caller.user_id),
+    )
+    return [Approval.model_validate(dict(row)) for row in rows]
+
+
+async def answer_approval(database: Database, caller: Caller, approval_id: UUID, state: str) -> Approval | None:
+    row = await database.fetchrow(
+        "UPDATE approvals SET state = $4 WHERE id = $1 AND org_id = $2 AND user_id = $3 RETURNING *",
+        *(approval_id, caller.org_id, caller.user_id, state),
+    )
+    return Approval.model_validate(dict(row)) if row else None
+
+
+async def feed_after(database: Database, reach: Reach, position: int, limit: int) -> list[Record]:
+    return await database.fetch(
+        f"""SELECT f.*, (SELECT s.title FROM memories m JOIN subjects s ON s.id = m.subject_id
+                         WHERE m.id = f.memory_id AND {WITHIN_REACH}) AS title
+            FROM feed f WHERE f.space = ANY($1) AND f.id > $6 ORDER BY f.id LIMIT $7""",
+        *reach_arguments(reach),
+        *(position, limit),
+    )
+
+
+async def end_of_feed(database: Database) -> int:
+    position: int = await database.fetchval("SELECT coalesce(max(id), 0) FROM feed")
+    return position
+
+
+async def audit_entries(database: Database, org_id: str, before: int) -> list[Record]:
+    return await database.fetch(
+        "SELECT * FROM audit_log WHERE org_id = $1 AND id < $2 ORDER BY id DESC LIMIT 100", org_id, before
+    )

@@ -69,7 +69,12 @@ class Tokens:
             raise Refused(Code.UNAUTHENTICATED, "This token has expired.") from None
         except jwt.MissingRequiredClaimError as error:
             raise Refused(Code.UNAUTHENTICATED, f"This token lacks the {error.claim} claim.") from None
-        except (jwt.PyJWTError, ValidationError, ValueError, OverflowError):
+        except ValidationError as error:
+            claim = str(error.errors()[0]["loc"][0]).replace("user_id", "sub")
+            raise Refused(Code.UNAUTHENTICATED, f"This token's {claim} claim is not valid.") from None
+        except (jwt.InvalidAudienceError, jwt.InvalidIssuerError):
+            raise Refused(Code.UNAUTHENTICATED, "This token's aud or iss claim is not the configured one.") from None
+        except (jwt.PyJWTError, TypeError, ValueError, OverflowError):
             raise Refused(Code.UNAUTHENTICATED, "These credentials are not valid.") from None
         if expires - issued_at.timestamp() > _LONGEST_LIFE_SECONDS:
             raise Refused(Code.UNAUTHENTICATED, "A token may last a day at most.")

@@ -10,6 +10,7 @@ from notewell.shared.events.findings import Candidate, Findings
 from notewell.shared.events.inbound import Surface
 from notewell.shared.events.pipeline import Learn, Work
 from notewell.shared.memory import Source, Usage
+from notewell.shared.settings import Behaviour, no_wider_than
 from notewell.writer import keeping, placement, removal, requests
 from notewell.writer.desk import Desk, Job
 
@@ -45,6 +46,9 @@ async def _keep_all(job: Job, turn: Learn, candidates: Sequence[Candidate]) -> N
             # An imported chat was had with none of this platform's agents and in none of its workspaces.
             place = replace(place, narrowed_to="") if turn.import_started_at else place
             await keeping.keep(job, keeping.Statement(candidate, place, source, turn.at))
+            if place.workspace_id:
+                # Organization keys reach the workspaces that the directory knows of.
+                await directory.mention(job.connection, place.org_id, "workspace", place.workspace_id)
 
 
 async def _hold(job: Job, turn: Learn, candidates: list[Candidate]) -> None:
@@ -63,8 +67,9 @@ async def _hold(job: Job, turn: Learn, candidates: list[Candidate]) -> None:
         update={"findings": Findings(candidates=candidates, blocked=work.findings.blocked), "usage": Usage()}
     )
     await job.connection.execute(
-        "INSERT INTO held_turns (org_id, user_id, chat_id, turn_id, work) VALUES ($1, $2, $3, $4, $5)",
+        "INSERT INTO held_turns (org_id, user_id, chat_id, turn_id, work, behaviour) VALUES ($1, $2, $3, $4, $5, $6)",
         *(*chat, turn.turn_id, rest.model_dump(mode="json")),
+        job.situation.settings.model_dump(mode="json", include=set(Behaviour.model_fields)),
     )
     job.reason = job.reason or ("deferred" if candidates else None)
 
@@ -77,14 +82,16 @@ async def catch_up_person(job: Job) -> None:
 async def catch_up(desk: Desk, condition: str, *arguments: Any) -> list[Job]:
     """Learns from held turns, under the sharing and the switches that hold now."""
     rows = await desk.connection.fetch(
-        f"WITH taken AS (DELETE FROM held_turns WHERE {condition} RETURNING *) SELECT work FROM taken ORDER BY seq",
+        f"WITH taken AS (DELETE FROM held_turns WHERE {condition} RETURNING *) SELECT * FROM taken ORDER BY seq",
         *arguments,
     )
-    works = [work for row in rows if (work := Work.model_validate(row[0])).findings.candidates]
-    situations = await directory.situations(desk.connection, [(work.caller, work.chat) for work in works])
+    held = [(work, row["behaviour"]) for row in rows if (work := Work.model_validate(row["work"])).findings.candidates]
+    situations = await directory.situations(desk.connection, [(work.caller, work.chat) for work, _ in held])
     jobs = []
-    for work, situation in zip(works, situations, strict=True):
+    for (work, behaviour), situation in zip(held, situations, strict=True):
         assert isinstance(work.command, Learn) and work.received_at is not None
+        settings = no_wider_than(Behaviour.model_validate(behaviour), situation.settings)
+        situation = replace(situation, org=situation.org.model_copy(update={"settings": settings}))
         jobs.append(job := Job(desk, work, situation, work.received_at))
         await _keep_all(job, work.command, work.findings.candidates)
     return jobs

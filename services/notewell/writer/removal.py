@@ -1,15 +1,18 @@
 """Removes memories for good, with every trace of their words."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from notewell.shared.events.topics import MEMORY_CHANGED
 from notewell.shared.ids import lane, turn_key
-from notewell.shared.memory import Scope, Source, Status
+from notewell.shared.memory import Scope, Status
 from notewell.writer import archive, fences, keeping, store, subjects
 from notewell.writer.desk import Job
 from notewell.writer.scrubbing import Words
 from notewell.writer.stored import Stored
+
+# What an assistant saved this shortly before a turn that says the same was saved during that turn.
+_LONGEST_REPLY = timedelta(hours=1)
 
 
 async def _delete(job: Job, memories: Sequence[Stored]) -> list[str]:
@@ -90,10 +93,10 @@ async def withdraw_turn(job: Job, turn_id: str, speaker_id: str | None) -> None:
         # One at a time, since each removal can change what the next one was replaced by.
         for memory in await store.where(
             connection,
-            """m.id = $1 AND m.scope = 'personal' AND m.source = $2
-               AND NOT EXISTS (SELECT FROM evidence WHERE memory_id = m.id)""",
-            memory_id,
-            Source.CHAT,
+            """m.id = $1 AND m.scope = 'personal' AND NOT EXISTS (SELECT FROM evidence WHERE memory_id = m.id)
+               AND (m.source = 'chat' OR (
+                    m.source = 'assistant' AND m.said_at > (SELECT at FROM inbox WHERE key = $2) - $3::interval))""",
+            *(memory_id, turn_key(org_id, turn_id), _LONGEST_REPLY),
         ):
             await _step_back(job, memory)
 

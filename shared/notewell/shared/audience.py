@@ -167,12 +167,14 @@ class Reach:
 
 
 def reach(situation: Situation) -> Reach:
-    """In a chat, what that chat may use. Without one, all that the caller may look at, whatever the switches say."""
+    """In a chat, what that chat may use. Without one, all that is theirs: a switch stops a key, but no person."""
     caller, chat = situation.caller, situation.chat
     personal, org = space_of(caller.org_id, Scope.PERSONAL, caller.user_id), space_of(caller.org_id, Scope.ORG)
     if chat is None:
         shared = [space_of(caller.org_id, Scope.WORKSPACE, workspace_id) for workspace_id in situation.workspaces]
-        spaces = {Via.PERSON: (personal, *shared, org), Via.INTEGRATION: (*shared, org), Via.ASSISTANT: ()}[caller.via]
+        spaces = (personal, *shared, org) if caller.via is Via.PERSON else ()
+        if caller.via is Via.INTEGRATION and (settings := situation.settings).enabled:
+            spaces = (*(shared if settings.workspace_memory else ()), *([org] if settings.org_memory else ()))
         return Reach(spaces, viewer_id=caller.user_id, curates_org=situation.curates_org)
     may = grant(situation).may
     offered = (

@@ -103,6 +103,12 @@ async def members_of(database: Database, org_id: str, workspace_id: str) -> dict
     return {row[0]: MemberEntry.model_validate_json(row[1]) for row in rows}
 
 
+async def mention(database: Database, org_id: str, kind: EntryKind, entry_id: str) -> None:
+    await database.execute(
+        "INSERT INTO directory VALUES ($1, $2, $3, '{}') ON CONFLICT DO NOTHING", org_id, kind, entry_id
+    )
+
+
 async def update(database: Database, org_id: str, kind: EntryKind, entry_id: str, change: dict[str, Any]) -> None:
     """Merges the change in one statement, so that concurrent changes to other fields survive."""
     await database.execute(

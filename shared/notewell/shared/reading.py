@@ -22,11 +22,13 @@ WITHIN_REACH = """
         SELECT data ->> 'mode' FROM directory WHERE (org_id, kind, id) = (m.org_id, 'project', m.project_id)
     ) IS DISTINCT FROM 'project_only')
 """
+# Under review, a subject's title may come from a memory that was stored before review was on.
+TITLE = "CASE WHEN $5 THEN m.own_title ELSE s.title END"
 # What `memory_from` needs, from `memories m JOIN subjects s`.
-COLUMNS = """
+COLUMNS = f"""
     m.id, m.seq, m.text, m.kind, m.scope, m.status, m.owner_id, m.workspace_id, m.narrowed_to, m.project_id,
     m.source, m.author_id, m.by_agent, m.chats, m.said_at, m.ended_at, m.updated_at, m.replaced_by,
-    m.state, m.due_at, m.assignee_id, m.assignee_name, m.subject_id, s.grouping, s.title
+    m.state, m.due_at, m.assignee_id, m.assignee_name, m.subject_id, s.grouping, {TITLE} AS title
 """
 # For the person's own view only: in a chat, a quote from their private chat could reach other readers.
 _PROVENANCE = """

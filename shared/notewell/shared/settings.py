@@ -91,6 +91,19 @@ PRESETS: dict[Preset, Behaviour] = {
 }
 
 
+def no_wider_than(earlier: Behaviour, now: OrgSettings) -> OrgSettings:
+    """For something said under earlier settings and stored under today's: on who sees it, the narrower holds."""
+    was_narrowed = earlier.personal_belongs_to != "person"
+    return now.model_copy(
+        update={
+            "personal_belongs_to": (earlier if was_narrowed else now).personal_belongs_to,
+            "private_work_goes_to": (earlier if earlier.private_work_goes_to == "person" else now).private_work_goes_to,
+            "approval": (now if earlier.approval == "never" else earlier).approval,
+            "admin_review": earlier.admin_review and now.admin_review,
+        }
+    )
+
+
 def with_preset_expanded(change: dict[str, Any]) -> dict[str, Any]:
     """A change that names a preset sets its whole bundle, except what the same change sets alone."""
     return PRESETS[change["preset"]].model_dump(mode="json") | change if "preset" in change else change

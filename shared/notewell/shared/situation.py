@@ -91,8 +91,10 @@ class Situation:
         if self.known_chat.visibility is None and self.known_chat.project_id is None and self.project.mode is None:
             return (chat,)
         project = Project(id=project_id, mode=self.project.mode) if project_id else None
-        if project and chat.project and project.mode is None and project.id == chat.project.id:
-            project = chat.project
+        if project and chat.project and project.id == chat.project.id:
+            # Whichever of the two gives no mode has no view of its own.
+            project = project if project.mode else chat.project
+            chat = chat if chat.project.mode else chat.model_copy(update={"project": project})
         visibility = self.known_chat.visibility or chat.visibility
         return chat, chat.model_copy(update={"visibility": visibility, "project": project})
 

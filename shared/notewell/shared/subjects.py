@@ -9,7 +9,7 @@ from notewell.shared import reading
 from notewell.shared.audience import Reach
 from notewell.shared.memory import Memory, SubjectName
 from notewell.shared.postgres import Database
-from notewell.shared.reading import WITHIN_REACH, reach_arguments
+from notewell.shared.reading import TITLE, WITHIN_REACH, reach_arguments
 
 MOST_DETAILS = 200
 _IN_SUMMARY, _MOST_RELATED = 3, 10
@@ -36,11 +36,11 @@ def summary_of(texts: list[str]) -> str:
 async def listed(database: Database, reach: Reach, subject_id: UUID | None = None, limit: int = 5000) -> list[Subject]:
     """The most recently updated first."""
     rows = await database.fetch(
-        f"""SELECT s.id, s.grouping AS "group", s.title, held.*,
+        f"""SELECT s.id, s.grouping AS "group", held.*,
                    ARRAY(SELECT text FROM memories m WHERE {_KEPT_IN_S} ORDER BY seq DESC LIMIT {_IN_SUMMARY}) AS texts
             FROM subjects s, LATERAL (
                 SELECT count(*) AS memories, max(updated_at) AS updated_at, max(scope) AS scope,
-                       max(workspace_id) AS workspace_id
+                       max(workspace_id) AS workspace_id, min({TITLE}) AS title
                 FROM memories m WHERE {_KEPT_IN_S}) AS held
             WHERE {"s.id = $6" if subject_id else "$6::uuid IS NULL"} AND s.space = ANY($1) AND held.memories > 0
             ORDER BY s.updated_at DESC LIMIT $7""",
@@ -62,8 +62,9 @@ async def page(database: Database, reach: Reach, subject_id: UUID) -> SubjectPag
 async def _related(database: Database, reach: Reach, subject_id: UUID, details: list[Memory]) -> list[SubjectName]:
     """Subjects that this one's memories mention by name, and those whose memories mention this one."""
     rows = await database.fetch(
-        f"""SELECT s.id, s.grouping AS "group", s.title FROM subjects s
-            WHERE s.id <> $6 AND EXISTS (SELECT FROM memories m WHERE {_KEPT_IN_S}) AND s.id IN (
+        f"""SELECT s.id, s.grouping AS "group", shown.title
+            FROM subjects s, LATERAL (SELECT {TITLE} AS title FROM memories m WHERE {_KEPT_IN_S} LIMIT 1) AS shown
+            WHERE s.id <> $6 AND s.id IN (
                 SELECT named.id FROM memories own JOIN subjects named ON named.terms && own.terms
                 WHERE own.id = ANY($7) AND named.terms <@ own.terms
                 UNION

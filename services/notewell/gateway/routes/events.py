@@ -10,10 +10,10 @@ import orjson
 from fastapi import APIRouter, Header
 from fastapi.responses import StreamingResponse
 
+from notewell.gateway import store
 from notewell.gateway.call import Call, Calling
 from notewell.shared import directory
 from notewell.shared.audience import reach
-from notewell.shared.reading import WITHIN_REACH, reach_arguments
 from notewell.shared.situation import Situation
 from notewell.shared.steps import label
 
@@ -32,16 +32,6 @@ def _frame(row: Any, viewer_id: str | None) -> bytes:
     return b"id: %d\nevent: %s\ndata: %s\n\n" % (row["id"], row["type"].encode(), orjson.dumps(body))
 
 
-async def _after(call: Call, situation: Situation, position: int) -> list[Any]:
-    return await call.pool.fetch(
-        f"""SELECT f.*, (SELECT s.title FROM memories m JOIN subjects s ON s.id = m.subject_id
-                         WHERE m.id = f.memory_id AND {WITHIN_REACH}) AS title
-            FROM feed f WHERE f.space = ANY($1) AND f.id > $6 ORDER BY f.id LIMIT {_BATCH}""",
-        *reach_arguments(reach(situation)),
-        position,
-    )
-
-
 async def _stream(call: Call, situation: Situation, position: int) -> AsyncIterator[bytes]:
     """Access is looked up again at each wake, and the stream ends with its token, so that leaving ends it at once."""
     runtime, caller = call.gateway.runtime, situation.caller
@@ -50,7 +40,7 @@ async def _stream(call: Call, situation: Situation, position: int) -> AsyncItera
         with call.gateway.door.listener.waiting_for(reach(situation).spaces) as waiter:
             if (situation := await directory.situation(call.pool, caller)).is_revoked:
                 return
-            if rows := await _after(call, situation, position):
+            if rows := await store.feed_after(call.pool, reach(situation), position, _BATCH):
                 position = rows[-1]["id"]
                 yield b"".join(_frame(row, caller.user_id) for row in rows)
             if len(rows) < _BATCH:
@@ -68,6 +58,6 @@ async def stream_events(
     """`memory-changed` and `notification` events from now on, or from after `Last-Event-ID`."""
     situation = await call.person()
     if last_event_id is None:
-        last_event_id = await call.pool.fetchval("SELECT coalesce(max(id), 0) FROM feed")
+        last_event_id = await store.end_of_feed(call.pool)
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
     return StreamingResponse(_stream(call, situation, last_event_id), media_type="text/event-stream", headers=headers)

@@ -5,6 +5,7 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from notewell.gateway import store
 from notewell.gateway.call import Calling, user_of
 from notewell.gateway.partial import change_to, changes_in
 from notewell.gateway.routes.browsing import known_id
@@ -104,23 +105,14 @@ async def erase_me(call: Calling) -> None:
 async def list_approvals(call: Calling) -> Approvals:
     """Searches that an assistant has asked to make."""
     situation = await call.person()
-    rows = await call.pool.fetch(
-        "SELECT * FROM approvals WHERE org_id = $1 AND user_id = $2 AND state = 'waiting' ORDER BY created_at",
-        situation.caller.org_id,
-        user_of(situation),
-    )
-    return Approvals(approvals=[Approval.model_validate(dict(row)) for row in rows])
+    return Approvals(approvals=await store.waiting_approvals(call.pool, situation.caller))
 
 
 @router.post("/approvals/{approval_id}/{answer}")
 async def answer_approval(call: Calling, approval_id: str, answer: Literal["grant", "refuse"]) -> Approval:
     """A grant lets the assistant search once."""
     situation = await call.person()
-    row = await call.pool.fetchrow(
-        "UPDATE approvals SET state = $4 WHERE id = $1 AND org_id = $2 AND user_id = $3 RETURNING *",
-        *(known_id(approval_id), situation.caller.org_id, user_of(situation)),
-        "granted" if answer == "grant" else "refused",
-    )
-    if row is None:
-        raise Refused(Code.NOT_FOUND, "No such approval.")
-    return Approval.model_validate(dict(row))
+    state = "granted" if answer == "grant" else "refused"
+    if approval := await store.answer_approval(call.pool, situation.caller, known_id(approval_id), state):
+        return approval
+    raise Refused(Code.NOT_FOUND, "No such approval.")

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from notewell.gateway import org_keys
+from notewell.gateway import org_keys, store
 from notewell.gateway.call import Calling
 from notewell.gateway.org_keys import NewOrgKey, OrgKey
 from notewell.gateway.partial import change_to, changes_in
@@ -114,7 +114,5 @@ async def revoke_org_key(call: Calling, key_id: str) -> None:
 async def read_audit_log(call: Calling, before: Annotated[int, Query(ge=0, lt=2**53)] = 2**53 - 1) -> AuditLog:
     """The latest 100 entries with an id below `before`."""
     org_id = (await call.admin()).caller.org_id
-    rows = await call.pool.fetch(
-        "SELECT * FROM audit_log WHERE org_id = $1 AND id < $2 ORDER BY id DESC LIMIT 100", org_id, before
-    )
+    rows = await store.audit_entries(call.pool, org_id, before)
     return AuditLog(entries=[AuditEntry.model_validate(dict(row)) for row in rows])
