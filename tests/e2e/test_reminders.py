@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support import deployments
-from tests.support.commitments import commit, from_now, let_time_pass, notices, pending, settle
+from tests.support.commitments import commit, from_now, let_time_pass, notices, pending
 from tests.support.platform import platform_on
 from tests.support.topics import events_on
 
@@ -206,8 +206,7 @@ def test_a_reminder_that_waits_survives_an_edit(local):
     sam("PATCH", f"/v1/memories/{memory['id']}", {"due_at": from_now(seconds=-1)})
     sam("PATCH", f"/v1/memories/{memory['id']}", {"text": "Send the revised renewal quote"})
     _switch(local, "person", on=True)
-    settle(local)
-    assert [notice["text"] for notice in notices(sam)] == ["Send the revised renewal quote"]
+    assert [notice["text"] for notice in notices(sam, 1)] == ["Send the revised renewal quote"]
 
 
 def test_leaving_a_workspace_ends_its_reminders_and_hides_the_old_ones(local):
