@@ -68,3 +68,15 @@ async def test_reminders_that_wait_are_not_polled_and_all_fire_once_woken(pool):
     await directory.update(pool, "paused", "org", "", {"settings": {"enabled": True}})
     await drain(pool, woken=True)
     assert await announced(pool) == (2 * BATCH + 1, 2 * BATCH + 1)
+
+
+async def test_a_switch_turned_on_while_a_reminder_is_being_held_still_gets_it_fired(pool):
+    await directory.update(pool, "acme", "org", "", {"settings": {"enabled": False}})
+    await add_commitments(pool, "acme", 1, AGO, MINUTE)
+    async with transaction(pool) as connection:
+        [commitment] = (await store.take_due(connection, BATCH, woken=False)).values()
+        await directory.update(pool, "acme", "org", "", {"settings": {"enabled": True}})
+        await store.hold(connection, {commitment: "org:"})
+    await pool.execute("UPDATE reminders SET recheck_at = recheck_at - interval '5 seconds'")
+    await drain(pool, woken=True)
+    assert await announced(pool) == (1, 1)
