@@ -28,7 +28,7 @@ _SECTIONS = {
     Section.ORG: f"SELECT m.* FROM memories m WHERE {_CURRENT} AND m.space = $7 ORDER BY seq DESC LIMIT $6",
     Section.PROFILE: f"""SELECT m.* FROM subjects s, LATERAL (
         SELECT * FROM memories m WHERE {_CURRENT} AND m.subject_id = s.id ORDER BY seq DESC LIMIT $6) m
-        WHERE s.space = $8 AND s.grouping = 'you'""",
+        WHERE s.space = $8 AND s.grouping = 'you' AND s.narrowed_to = ANY($2)""",
     Section.COMMITMENTS: f"""SELECT m.* FROM unnest($1::uuid[]) AS one (space), LATERAL (
         SELECT * FROM memories m WHERE {_KEPT} AND m.space = one.space AND m.state = 'open'
         ORDER BY due_at, seq LIMIT $6) m""",
@@ -55,7 +55,8 @@ async def subject_index(database: Database, reach: Reach) -> list[Record]:
         f"""SELECT listed.id, title, scope, oldest_id FROM unnest($1::uuid[]) AS one (space), LATERAL (
                 SELECT s.id, s.title, s.updated_at, oldest.scope, oldest.id AS oldest_id FROM subjects s, LATERAL (
                     SELECT id, scope FROM memories m WHERE {_KEPT} AND m.subject_id = s.id ORDER BY seq LIMIT 1) oldest
-                WHERE s.space = one.space ORDER BY s.updated_at DESC LIMIT {_MOST_SUBJECTS}) listed
+                WHERE s.space = one.space AND s.narrowed_to = ANY($2)
+                ORDER BY s.updated_at DESC LIMIT {_MOST_SUBJECTS}) listed
             ORDER BY updated_at DESC, listed.id LIMIT {_MOST_SUBJECTS}""",
         *reach_arguments(reach),
     )

@@ -74,7 +74,7 @@ CREATE INDEX memories_by_term ON memories USING gin (terms) WITH (fastupdate = o
 CREATE INDEX memories_by_org ON memories (org_id);
 CREATE INDEX memories_by_successor ON memories (replaced_by) WHERE replaced_by IS NOT NULL;
 CREATE INDEX memories_by_target ON memories (would_replace) WHERE would_replace IS NOT NULL;
-CREATE INDEX open_commitments ON memories (space, due_at) WHERE state = 'open' AND status = 'kept';
+CREATE INDEX open_commitments ON memories (space, due_at, seq) WHERE state = 'open' AND status = 'kept';
 
 CREATE TABLE evidence (
     memory_id         uuid NOT NULL REFERENCES memories ON DELETE CASCADE,
