@@ -5,11 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from notewell.shared.models.blocking import SURE_ALONE, blocked_in
 from notewell.shared.models.checkpoint import Checkpoint
 from notewell.shared.models.labels import ACTIONS, BLOCKED, CUES, KINDS
+from notewell.shared.models.masking import SUSPECT
 from notewell.shared.models.reading import Reading
 from notewell.shared.models.tagger import DEFAULT_BASE, NAMES, REPEATS, REPLACES, Tagger
 from notewell.shared.models.weights import SHIPPED
+from notewell.shared.models.wording import tidy
 from training.corpus import Message, Pair, Run, held_out, parse_message, parse_pairs, read
 
 Checks = Iterator[tuple[str, bool]]
@@ -21,6 +24,7 @@ def validate(tagger: Tagger) -> dict[str, list[bool]]:
     for message in read("spans", parse_message):
         if held_out(message.text):
             checks += message_checks(message, tagger.read([message.text], assistant=message.assistant)[0])
+            checks += filter_checks(message, tagger)
     for line in read("pairs", parse_pairs):
         if held_out(line[0].stored):
             checks += (check for pair in line for check in pair_checks(pair, tagger))
@@ -57,6 +61,22 @@ def message_checks(message: Message, reading: Reading) -> Checks:
         else:
             measure = "Cue: found" if label in CUES else "Request: found, with its action"
             yield measure, any(span.overlaps(start, end) for span in reading.labelled(label))
+
+
+def filter_checks(message: Message, tagger: Tagger) -> Checks:
+    """Each span as if someone had saved it by hand, and the message as if it were part of a long text to mask."""
+    for start, end, runs in _located(message):
+        text = tidy(message.text[start:end])
+        refused = bool(blocked_in(text, tagger.read([text])[0], SURE_ALONE))
+        if runs[0].label in BLOCKED:
+            yield "Saved alone, blocked span: refused", refused
+        elif runs[0].label in KINDS:
+            yield "Saved alone, statement: accepted", not refused
+    picked = tagger.chance_of_secret(message.text) >= SUSPECT
+    if message.labels & {"secret", "id"}:
+        yield "Sieve, message with a secret: picked", picked
+    else:
+        yield "Sieve, other message: skipped", not picked
 
 
 def _located(message: Message) -> Iterator[tuple[int, int, tuple[Run, ...]]]:

@@ -10,14 +10,13 @@ from notewell.extractor.statements import candidate_of, due_in
 from notewell.shared.events.findings import About, Candidate, Findings, Request
 from notewell.shared.memory import Kind
 from notewell.shared.models.blocking import SURE_ALONE, blocked_in
-from notewell.shared.models.labels import ACTIONS
+from notewell.shared.models.labels import ACTIONS, BLOCKED
 from notewell.shared.models.reading import Span
 from notewell.shared.models.tagger import Tagger
 from notewell.shared.models.wording import fits, tidy
 from notewell.shared.text.words import terms
 
-# A request removes or closes something, so it takes more than a statement does.
-_SURE_OF_REQUEST = 0.6
+_SURE_OF_REQUEST = 0.5
 # An agent's "always do this" is advice: only a person can set a rule.
 _AGENT_KINDS = {
     Kind.ADVICE: Kind.ADVICE,
@@ -123,7 +122,9 @@ def _agreed(tagger: Tagger, message: ReadMessage, exchange: Exchange) -> Iterato
 
 def _requested(tagger: Tagger, message: ReadMessage, previous: str, at: datetime) -> Iterator[Request]:
     for span in message.reading.labelled(*ACTIONS):
-        if span.probability < _SURE_OF_REQUEST:
+        # In "forget that <blocked words>", what is left of the request would name something else.
+        runs_into_blocked = any(hit.overlaps(span.start, span.end + 2) for hit in message.reading.labelled(*BLOCKED))
+        if span.probability < _SURE_OF_REQUEST or runs_into_blocked:
             continue
         text = _named(tagger, message, span, previous) or tidy(message.words(span))
         due_at = due_in(message.text, span, at) if span.label == "move" else None

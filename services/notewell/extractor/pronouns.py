@@ -8,6 +8,7 @@ from notewell.shared.models.labels import BLOCKED
 from notewell.shared.models.reading import Mark, Reading, Span
 
 _OPENING_PRONOUN = re.compile(r"(?i)(?:he|she|they|his|her|their)\b")
+_WHOLE_CLAUSE = re.compile(r"(?:[^\s,.;]+ ){3,}[^\s,.;]+[,.;] ")
 _FOR_PEOPLE, _FOR_THINGS = {"he", "she", "him", "her", "his"}, {"it", "its"}
 _POSSESSIVE = {"his", "its", "their"}
 _CONTRACTION = re.compile(r"['’](re|ll|ve)\b")
@@ -30,7 +31,9 @@ def loose_pronoun(text: str, span: Span) -> Mark | None:
         return Mark("x", *opening.span())
     for mark in span.marks:
         if mark.name in ("x", "p"):
-            return mark if mark.name == "x" else None
+            # After a name or a whole clause, its referent is taken to be there.
+            is_loose = mark.name == "x" and not _WHOLE_CLAUSE.match(text, span.start, mark.start)
+            return mark if is_loose else None
     return None
 
 

@@ -9,7 +9,7 @@ from notewell.shared.text.secrets import find_formatted
 
 # A statement read without its message needs this much to be refused. A wrong guess there turns away a note that
 # someone chose to save, where in a message it only passes over a remark.
-SURE_ALONE = 0.5
+SURE_ALONE = 0.85
 
 
 class Hit(NamedTuple):

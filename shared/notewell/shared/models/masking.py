@@ -11,7 +11,7 @@ from notewell.shared.text.words import sentences
 
 # A text this short is read whole. Of a longer one, only the sentences that the sieve picks are.
 _SHORT = 160
-SUSPECT = 0.1
+SUSPECT = 0.2
 _REST_OF_WORD = re.compile(r"[!-~]*[\w=]", re.ASCII)
 
 

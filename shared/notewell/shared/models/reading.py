@@ -118,6 +118,9 @@ class _Tokens:
         for group, first, last in self._likeliest_path():
             if group == _KEEP and alarming[first:last].any():
                 yield _BLOCK, first, last
+            elif group == _BLOCK and self.groups[first:last, _BLOCK].max() < 1 / (1 + _BLOCK_ODDS):
+                # The path crossed these words only to save a cut.
+                continue
             elif group != _NONE:
                 yield group, first, last
             elif alarming[first:last].any():
