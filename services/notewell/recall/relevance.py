@@ -25,23 +25,20 @@ class Signals(NamedTuple):
     lacks_a_name: float
     terms_held: float
     terms_lacked: float
-    # The model puts all that is in another script a little closer.
-    other_script: float
 
 
 # Log-odds, from `python -m training.relevance`.
 WEIGHTS = Signals(
-    constant=-0.93,
-    closeness=13.65,
-    owed_to_names=-10.86,
-    rivals=-0.43,
-    crowding=-3.26,
-    holds_every_term=0.28,
-    lacks_a_code=-3.57,
-    lacks_a_name=-1.55,
-    terms_held=-1.86,
-    terms_lacked=-0.93,
-    other_script=-1.57,
+    constant=-0.81,
+    closeness=13.43,
+    owed_to_names=-10.62,
+    rivals=-0.44,
+    crowding=-3.3,
+    holds_every_term=0.15,
+    lacks_a_code=-3.49,
+    lacks_a_name=-1.45,
+    terms_held=-1.72,
+    terms_lacked=-1.05,
 )
 # A search finds nothing unless its best memory passes the bar. Context can afford a doubtful one, and a search cannot.
 SEARCH_BAR, CONTEXT_BAR = 0.5, -1.0
@@ -62,6 +59,7 @@ class Candidate:
     held: frozenset[str]
     closeness: float
     length: int = 0
+    # A name may be spelled otherwise there.
     other_script: bool = False
     owed_to_names: float | None = None
 
@@ -98,7 +96,6 @@ class Judge:
             bool(probe.mentioned) and probe.mentioned.isdisjoint(held) and not candidate.other_script,
             math.log1p(len(held - probe.names)),
             math.log1p(min(lacked, _MOST_LACKED)),
-            candidate.other_script,
         )
 
     def is_exact(self, candidate: Candidate) -> bool:
