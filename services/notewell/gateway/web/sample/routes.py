@@ -1,11 +1,13 @@
 """Plays the chat platform for the page. No route takes an organization, so none can reach beyond the sample."""
 
 import hmac
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 
 from notewell.gateway.call import Gateway
@@ -40,15 +42,28 @@ class Sample:
     assistant: Assistant
 
 
-async def _signed_in(request: Request) -> Sample:
+async def _sample(request: Request) -> Sample:
     sample: Sample = request.app.state.sample
-    if not hmac.compare_digest(request.headers.get("authorization", "").encode(), f"Bearer {sample.code}".encode()):
-        raise Refused(Code.UNAUTHENTICATED, "Open the link that `notewell serve` printed when it last started.")
     return sample
 
 
-SignedIn = Annotated[Sample, Depends(_signed_in)]
-router = APIRouter(prefix="/sample", include_in_schema=False, dependencies=[Depends(_signed_in)])
+class _NeedsTheCode(APIRoute):
+    """A dependency would run only after the body had been read."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def check_then_handle(request: Request) -> Response:
+            wanted = f"Bearer {(await _sample(request)).code}"
+            if not hmac.compare_digest(request.headers.get("authorization", "").encode(), wanted.encode()):
+                raise Refused(Code.UNAUTHENTICATED, "Open the link that `notewell serve` printed when it last started.")
+            return await handle(request)
+
+        return check_then_handle
+
+
+SignedIn = Annotated[Sample, Depends(_sample)]
+router = APIRouter(prefix="/sample", include_in_schema=False, route_class=_NeedsTheCode)
 
 
 class As(BaseModel, extra="forbid"):

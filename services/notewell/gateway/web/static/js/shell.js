@@ -21,17 +21,36 @@ import { SubjectScreen } from "./screens/subject.js";
 import { WorkspaceScreen } from "./screens/workspace.js";
 
 const THEME_ICONS = { system: "monitor", light: "sun", dark: "moon" };
-const THEME_OPTIONS = THEMES.map((value) => ({ value, label: `Use the ${value} theme`, icon: THEME_ICONS[value], hidden: true }));
+const THEME_OPTIONS = THEMES.map((value) => ({
+  value,
+  label: `Use the ${value} theme`,
+  icon: THEME_ICONS[value],
+  hidden: true,
+}));
 
 const SCREENS = {
-  chat: { label: "Try it", icon: "message-circle", when: () => session.get().sample, draw: () => html`<${ChatScreen} />` },
+  chat: {
+    label: "Try it",
+    icon: "message-circle",
+    when: () => session.get().sample,
+    draw: () => html`<${ChatScreen} />`,
+  },
   memory: {
     label: "Memory",
     icon: "book-open",
     draw: (id) => (id ? html`<${SubjectScreen} key=${id} id=${id} />` : html`<${MemoryScreen} />`),
   },
-  review: { label: "Review", icon: "list-checks", draw: (scope, waiting) => html`<${ReviewScreen} scope=${scope} waiting=${waiting} />` },
-  workspace: { label: "Workspace", icon: "users", when: (me) => activeWorkspaces(me).length, draw: () => html`<${WorkspaceScreen} />` },
+  review: {
+    label: "Review",
+    icon: "list-checks",
+    draw: (scope, waiting) => html`<${ReviewScreen} scope=${scope} waiting=${waiting} />`,
+  },
+  workspace: {
+    label: "Workspace",
+    icon: "users",
+    when: (me) => activeWorkspaces(me).length,
+    draw: () => html`<${WorkspaceScreen} />`,
+  },
   settings: { label: "Settings", icon: "settings", draw: (tab) => html`<${SettingsScreen} tab=${tab} />` },
 };
 
@@ -44,7 +63,8 @@ function useWaiting(me) {
 
 function Account({ me }) {
   const name = me.name ?? me.user_id;
-  if (session.get().sample) return html`<div class="account sample"><small>Sample organization</small><${PersonPicker} /></div>`;
+  if (session.get().sample)
+    return html`<div class="account sample"><small>Sample organization</small><${PersonPicker} /></div>`;
   return html`<div class="account">
     <span class="avatar" aria-hidden="true">${[...name][0].toUpperCase()}</span>
     <span class="name" dir="auto">${name}</span>
@@ -56,13 +76,18 @@ function Guarded({ children }) {
   const [error, reset] = useErrorBoundary((caught) => reportError(caught));
   if (!error) return children;
   const again = html`<${Button} onClick=${reset}>Try again<//>`;
-  return html`<${Empty} icon="info" title="This screen could not be shown" role="alert" action=${again}>Your memory is not affected.<//>`;
+  return html`<${Empty}
+    icon="info"
+    title="This screen could not be shown"
+    role="alert"
+    action=${again}
+  >Your memory is not affected.<//>`;
 }
 
 export function Shell() {
   const [me, [asked, detail], main] = [useMe(), route.use(), useRef()];
   const waiting = useWaiting(me);
-  const offered = Object.entries(SCREENS).filter(([, screen]) => screen.when?.(me) ?? true);
+  const offered = Object.entries(SCREENS).filter(([, screen]) => !screen.when || screen.when(me));
   const name = offered.some(([key]) => key === asked) ? asked : "memory";
   const within = name === asked ? detail : undefined;
   const toReview = Object.values(waiting ?? {}).reduce((sum, some) => sum + some, 0);

@@ -27,7 +27,7 @@ async function readUntilClosed(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   // Events only say that something changed, so all that matters is whether more than a keep-alive came.
   let unfinished = "";
-  for (let chunk; !(chunk = await reader.read()).done; ) {
+  for (let chunk; !(chunk = await reader.read()).done;) {
     const lines = (unfinished + chunk.value).split("\n");
     unfinished = lines.pop();
     if (lines.some((line) => line.startsWith("event:"))) refreshSoon();

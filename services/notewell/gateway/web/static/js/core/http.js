@@ -9,7 +9,11 @@ export class Failure extends Error {
 export const unreachable = () => new Failure("unreachable", "Notewell cannot be reached. Check your connection.");
 
 export function failureOf(status, problem) {
-  return new Failure(problem?.code ?? "unavailable", problem?.detail ?? `Notewell answered with status ${status}.`, status);
+  return new Failure(
+    problem?.code ?? "unavailable",
+    problem?.detail ?? `Notewell answered with status ${status}.`,
+    status,
+  );
 }
 
 export async function send(method, path, credentials, { body, headers, signal } = {}) {
@@ -18,7 +22,11 @@ export async function send(method, path, credentials, { body, headers, signal } 
     signal,
     cache: "no-store",
     body: JSON.stringify(body),
-    headers: { Authorization: `Bearer ${credentials}`, ...(body && { "Content-Type": "application/json" }), ...headers },
+    headers: {
+      Authorization: `Bearer ${credentials}`,
+      ...(body && { "Content-Type": "application/json" }),
+      ...headers,
+    },
   }).catch(() => Promise.reject(unreachable()));
   if (!response.ok) throw failureOf(response.status, await response.json().catch(() => null));
   return response;

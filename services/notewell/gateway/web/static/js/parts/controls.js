@@ -4,7 +4,11 @@ import { ago, moment, number } from "../core/format.js";
 import { html, useId, useState } from "../core/view.js";
 
 export const Icon = ({ name }) =>
-  html`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true">${icons[name].map(([tag, given]) => h(tag, given))}</svg>`;
+  html`<svg
+    class="icon"
+    viewBox="0 0 24 24"
+    aria-hidden="true"
+  >${icons[name].map(([tag, given]) => h(tag, given))}</svg>`;
 
 /** A busy button stays focusable, since a disabled one would drop a keyboard user at the top of the page. */
 export const Button = ({ look = "", icon, busy, children, ...rest }) =>

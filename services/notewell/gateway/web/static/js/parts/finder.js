@@ -20,9 +20,11 @@ function Results({ search, hide }) {
       <p class=${results.length ? "tally" : "unseen"} role="status">
         ${results.length === MOST_RESULTS ? `The best ${MOST_RESULTS} matches` : `${counted(results.length)} found`}
       </p>
-      ${results.length
-        ? html`<${MemoryList} memories=${results.map((hit) => hit.memory)} hide=${hide} />`
-        : html`<${Empty} icon="search" title="Nothing found">No memory is about that. Try other words, or another kind.<//>`}
+      ${
+        results.length
+          ? html`<${MemoryList} memories=${results.map((hit) => hit.memory)} hide=${hide} />`
+          : html`<${Empty} icon="search" title="Nothing found">No memory is about that. Try other words, or another kind.<//>`
+      }
     `}
   <//>`;
 }
@@ -58,7 +60,14 @@ export function Finder({ label, where = {}, hide, children }) {
     <div class="finder" role="search">
       <div class="search">
         <${Icon} name="search" />
-        <input type="search" ref=${useSlashToFocus()} aria-label=${label} placeholder=${label} value=${typed} onInput=${(event) => setTyped(event.target.value)} />
+        <input
+          type="search"
+          ref=${useSlashToFocus()}
+          aria-label=${label}
+          placeholder=${label}
+          value=${typed}
+          onInput=${(event) => setTyped(event.target.value)}
+        />
         <kbd aria-hidden="true">/</kbd>
       </div>
       <${Choice} label="Kind" look="pills" options=${PILLS} value=${kind} onChange=${setKind} />

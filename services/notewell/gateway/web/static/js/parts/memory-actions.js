@@ -26,7 +26,7 @@ const retract = (memory) =>
   confirm({
     title: "Retract this entry?",
     quote: memory.text,
-    warning: "Assistants stop using it and will not learn it again. It stays in the record, marked as retracted.",
+    warning: "Assistants stop using it and will not learn it again. It stays on this page, marked as retracted.",
     action: "Retract",
     onSubmit: () => decide("retract", "Entry retracted")(memory),
   });
@@ -34,12 +34,24 @@ const retract = (memory) =>
 const ACTIONS = {
   done: { needs: "close", label: "Done", icon: "check", run: decide("done", "Marked as done") },
   cancel: { needs: "close", label: "Cancel", icon: "x", run: decide("cancel", "Commitment cancelled") },
-  move: { needs: "close", label: "Change due time", icon: "clock", small: true, run: (memory) => open(MoveDue, { memory }) },
+  move: {
+    needs: "close",
+    label: "Change due time",
+    icon: "clock",
+    small: true,
+    run: (memory) => open(MoveDue, { memory }),
+  },
   keep: { needs: "keep", label: "Keep", icon: "check", run: decide("keep", "Kept") },
   drop: { needs: "drop", label: "Drop", icon: "x", run: decide("drop", "Dropped") },
   restore: { needs: "restore", label: "Restore", icon: "undo-2", run: decide("restore", "Restored") },
-  edit: { needs: "edit", label: "Edit", icon: "pencil", small: true, run: (memory, { onEdited }) => open(EditMemory, { memory, then: onEdited }) },
-  retract: { needs: "retract", label: "Retract", icon: "circle-slash", small: true, run: retract },
+  edit: {
+    needs: "edit",
+    label: "Edit",
+    icon: "pencil",
+    small: true,
+    run: (memory, { onEdited }) => open(EditMemory, { memory, then: onEdited }),
+  },
+  retract: { needs: "retract", label: "Retract", icon: "undo-2", run: retract },
   remove: { needs: "remove", label: "Delete", icon: "trash", small: true, run: remove },
 };
 

@@ -70,7 +70,13 @@ function MemoryDetails({ id: first, close }) {
         return html`
           <p class="statement" dir="auto">${memory.text}</p>
           <div class="meta"><${Reach} of=${memory} /><${Standing} of=${memory} /></div>
-          <${MemoryActions} memory=${memory} offer=${EVERY_ACTION} spelled onGone=${close} onEdited=${(edited) => setId(edited.id)} />
+          <${MemoryActions}
+            memory=${memory}
+            offer=${EVERY_ACTION}
+            spelled
+            onGone=${close}
+            onEdited=${(edited) => setId(edited.id)}
+          />
           <${Facts} memory=${memory} />
           <section><h3>The words it came from</h3><${Evidence} memory=${memory} /></section>
           <section><h3>History</h3><${History} line=${line} /></section>

@@ -11,12 +11,25 @@ const [SHORTEST, LONGEST] = [3, 500];
 const length = (text) => [...text.trim()].length;
 const fits = (text) => length(text) >= SHORTEST && length(text) <= LONGEST;
 const dueAt = (input) => (input ? new Date(input).toISOString() : null);
-const KIND_OPTIONS = { "": "Work it out for me", ...Object.fromEntries(Object.entries(KINDS).map(([k, [one]]) => [k, one])) };
+const KIND_OPTIONS = {
+  "": "Work it out for me",
+  ...Object.fromEntries(Object.entries(KINDS).map(([k, [one]]) => [k, one])),
+};
 
 function Words({ label, text, setText }) {
   const over = length(text) - LONGEST;
-  return html`<${Field} label=${label} hint=${over > 0 ? `${over} over the limit of ${LONGEST} characters` : `${length(text)} / ${LONGEST}`}>
-    <textarea autofocus rows="3" dir="auto" value=${text} aria-invalid=${over > 0} onInput=${(event) => setText(event.target.value)} />
+  return html`<${Field}
+    label=${label}
+    hint=${over > 0 ? `${over} over the limit of ${LONGEST} characters` : `${length(text)} / ${LONGEST}`}
+  >
+    <textarea
+      autofocus
+      rows="3"
+      dir="auto"
+      value=${text}
+      aria-invalid=${over > 0}
+      onInput=${(event) => setText(event.target.value)}
+    />
   <//>`;
 }
 
@@ -40,7 +53,13 @@ function audiences(me) {
     about: me.curates_org ? "Reaches every member’s chats" : "Waits for an admin to keep it",
     where: { scope: "org" },
   };
-  const own = { value: "me", label: "Only me", icon: "lock", about: "Used in your private chats", where: { scope: "personal" } };
+  const own = {
+    value: "me",
+    label: "Only me",
+    icon: "lock",
+    about: "Used in your private chats",
+    where: { scope: "personal" },
+  };
   return [own, ...workspaces, ...(me.org.org_memory ? [org] : [])];
 }
 
@@ -68,7 +87,13 @@ export function AddMemory({ audience: first = "me", close }) {
     </div>
     <div class="field">
       <span>Who it is for</span>
-      <${Choice} label="Who it is for" look="options" options=${options} value=${chosen.value} onChange=${setAudience} />
+      <${Choice}
+        label="Who it is for"
+        look="options"
+        options=${options}
+        value=${chosen.value}
+        onChange=${setAudience}
+      />
     </div>
   <//>`;
 }

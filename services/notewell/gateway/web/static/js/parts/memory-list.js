@@ -27,10 +27,23 @@ function Row({ memory, offer, hide = "", selected, onSelect }) {
   const [id, me] = [useId(), useMe()];
   const { commitment, subject } = memory;
   const owner = memory.scope !== "personal" && (commitment?.owner_id === me.user_id ? "you" : commitment?.owner);
+  const namesSubject = !hide.includes("subject") && !KINDS[memory.kind].includes(subject.title);
   return html`<li class="row ${memory.status} ${selected ? "selected" : ""}">
-    ${onSelect && html`<input type="checkbox" aria-labelledby=${id} checked=${selected} onChange=${() => onSelect(memory.id)} />`}
+    ${onSelect && html`<input
+      type="checkbox"
+      aria-labelledby=${id}
+      checked=${selected}
+      onChange=${() => onSelect(memory.id)}
+    />`}
     <div class="row-main">
-      <button type="button" class="row-text" id=${id} dir="auto" aria-haspopup="dialog" onClick=${() => showMemory(memory.id)}>
+      <button
+        type="button"
+        class="row-text"
+        id=${id}
+        dir="auto"
+        aria-haspopup="dialog"
+        onClick=${() => showMemory(memory.id)}
+      >
         ${memory.text}
       </button>
       <${Replaces} memory=${memory} />
@@ -39,13 +52,17 @@ function Row({ memory, offer, hide = "", selected, onSelect }) {
         ${!(hide.includes("status") && memory.status !== "kept") && html`<${Standing} of=${memory} />`}
         <span class="dotted">
           ${owner && html`<span>Owner: <bdi>${owner}</bdi></span>`}
-          <span>${KINDS[memory.kind][0]}${!hide.includes("subject") && html` in <bdi>${subject.title}</bdi>`}</span>
+          <span>${KINDS[memory.kind][0]}${namesSubject && html` in <bdi>${subject.title}</bdi>`}</span>
           <span>${originOf(memory)}</span>
           <${Time} at=${memory.said_at} />
         </span>
       </div>
     </div>
-    <${MemoryActions} memory=${memory} describedBy=${id} offer=${offer ?? (memory.scope === "workspace" ? IN_THE_RECORD : USUAL)} />
+    <${MemoryActions}
+      memory=${memory}
+      describedBy=${id}
+      offer=${offer ?? (memory.scope === "workspace" ? IN_THE_RECORD : USUAL)}
+    />
   </li>`;
 }
 
@@ -64,7 +81,13 @@ export const MemoryList = ({ memories, selection, selectable, ...row }) =>
   html`<ul class="rows card">
     ${memories.map(
       (memory) =>
-        html`<${SteadyRow} key=${memory.id} memory=${memory} ...${row} selected=${selection?.ids.has(memory.id)} onSelect=${selectable?.(memory) ? selection.toggle : null} />`,
+        html`<${SteadyRow}
+          key=${memory.id}
+          memory=${memory}
+          ...${row}
+          selected=${selection?.ids.has(memory.id)}
+          onSelect=${selectable?.(memory) ? selection.toggle : null}
+        />`,
     )}
   </ul>`;
 

@@ -68,10 +68,12 @@ function Confirmation({ quote, warning, word, ...form }) {
   return html`<${FormDialog} look="danger" ready=${!word || typed.trim().toLowerCase() === word} ...${form}>
     ${quote && html`<blockquote dir="auto">${quote}</blockquote>`}
     <p>${warning}</p>
-    ${word &&
-    html`<${Field} label="Type “${word}” to confirm">
+    ${
+      word &&
+      html`<${Field} label="Type “${word}” to confirm">
       <input autofocus autocomplete="off" value=${typed} onInput=${(event) => setTyped(event.target.value)} />
-    <//>`}
+    <//>`
+    }
   <//>`;
 }
 

@@ -23,9 +23,11 @@ export function ReminderCard({ reminder: { id, title, text, memory_id, due_at, s
     <small class="muted">Due ${moment(due_at)}${email_failed && " · The e-mail could not be sent"}</small>
     <${Problem} error=${error} />
     <div class="actions">
-      ${state === "open"
-        ? html`<${Button} look="small primary" icon="check" busy=${busy} onClick=${() => run(finish)}>Done<//>`
-        : html`<${Badge} tone=${state === "done" ? "green" : ""}>${state === "done" ? "Done" : "Cancelled"}<//>`}
+      ${
+        state === "open"
+          ? html`<${Button} look="small primary" icon="check" busy=${busy} onClick=${() => run(finish)}>Done<//>`
+          : html`<${Badge} tone=${state === "done" ? "green" : ""}>${state === "done" ? "Done" : "Cancelled"}<//>`
+      }
       <${Button} look="small" onClick=${() => showMemory(memory_id)}>Details<//>
     </div>
   </div>`;
@@ -40,7 +42,11 @@ function ReminderSheet({ close }) {
           ? html`
               <div class="spread">
                 <span class="muted">${unread ? `${number(unread)} unread` : "All read"}</span>
-                <${Button} look="small" disabled=${!unread} onClick=${() => run(() => change("POST", "notifications/read"))}>Mark all read<//>
+                <${Button}
+                  look="small"
+                  disabled=${!unread}
+                  onClick=${() => run(() => change("POST", "notifications/read"))}
+                >Mark all read<//>
               </div>
               <${Problem} error=${error} />
               ${notifications.map((reminder) => html`<${ReminderCard} key=${reminder.id} reminder=${reminder} />`)}
@@ -61,7 +67,13 @@ export function Reminders() {
     seen.current = new Set([...(seen.current ?? []), ...data.notifications.map(({ id }) => id)]);
   }, [data]);
   const label = data?.unread ? `Reminders, ${data.unread} unread` : "Reminders";
-  return html`<${Button} look="quiet square bell" icon="bell" aria-label=${label} title=${label} onClick=${() => open(ReminderSheet)}>
+  return html`<${Button}
+    look="quiet square bell"
+    icon="bell"
+    aria-label=${label}
+    title=${label}
+    onClick=${() => open(ReminderSheet)}
+  >
     ${data?.unread > 0 && html`<i class="dot" />`}
   <//>`;
 }

@@ -32,5 +32,10 @@ export function Loaded({ from: { data, error, retry }, children }) {
   if (data !== undefined) return children(data);
   if (!error) return html`<div class="skeleton" role="status" aria-label="Loading"><i /><i /><i /></div>`;
   const again = html`<${Button} icon="rotate-ccw" onClick=${retry}>Try again<//>`;
-  return html`<${Empty} icon="info" title="This could not be loaded" role="alert" action=${again}>${explain(error)}<//>`;
+  return html`<${Empty}
+    icon="info"
+    title="This could not be loaded"
+    role="alert"
+    action=${again}
+  >${explain(error)}<//>`;
 }

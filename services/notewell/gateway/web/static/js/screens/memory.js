@@ -51,7 +51,11 @@ function Subjects() {
       if (!subjects.length) return html`<${NothingYet} />`;
       const grouped = Object.groupBy(subjects, (subject) => subject.group);
       return html`
-        ${Object.entries(GROUPS).map(([name, group]) => grouped[name] && html`<${Group} key=${name} group=${group} subjects=${grouped[name]} />`)}
+        ${Object.entries(GROUPS).map(([name, group]) => grouped[name] && html`<${Group}
+          key=${name}
+          group=${group}
+          subjects=${grouped[name]}
+        />`)}
         ${subjects.length === MOST_LISTED && html`<p class="tally">These are the ${number(MOST_LISTED)} most recently updated subjects. Search finds the rest.</p>`}
       `;
     }}
@@ -74,11 +78,13 @@ export function MemoryScreen() {
     <${Heading} title="Your memory" about="What your assistants know, and where each piece came from.">
       ${me.org_enabled && html`<${Button} look="primary" icon="plus" onClick=${() => open(AddMemory)}>Add memory<//>`}
     <//>
-    ${!isOn &&
-    html`<${Notice} tone="warn">
+    ${
+      !isOn &&
+      html`<${Notice} tone="warn">
       ${me.org_enabled ? html`Your memory is <a href="#/settings">switched off</a>. ` : "Memory is switched off for your organization. "}
       Nothing is learned or used. You can still see, export and delete what is stored.
-    <//>`}
+    <//>`
+    }
     <${ReviewIsOn} />
     <${Finder} label="Search your memory"><${Subjects} /><//>
   `;

@@ -17,7 +17,10 @@ const TABS = {
     label: "Waiting",
     each: ["keep", "drop"],
     many: ["keep", "drop"],
-    empty: ["Nothing is waiting", "Suggestions and saves that need approval appear here. No assistant sees one until it is kept."],
+    empty: [
+      "Nothing is waiting",
+      "Suggestions and saves that need approval appear here. No assistant sees one until it is kept.",
+    ],
   },
   kept: {
     label: "Kept",
@@ -30,6 +33,12 @@ const TABS = {
     each: ["restore", "remove"],
     many: ["restore"],
     empty: ["Nothing has been dropped", "What you drop is not suggested again, and can be restored from here."],
+  },
+  retracted: {
+    label: "Retracted",
+    each: ["remove"],
+    many: [],
+    empty: ["Nothing is retracted", "A retracted memory is neither used nor learned again."],
   },
 };
 const BULK = { keep: ["Keep", "Kept"], drop: ["Drop", "Dropped"], restore: ["Restore", "Restored"] };
@@ -65,28 +74,49 @@ function Queue({ scope, status }) {
   const all = chosen.length === shown.length;
   const empty = html`<${Empty} icon="inbox" title=${tab.empty[0]}>${tab.empty[1]}<//>`;
   return html`
-    ${shown.length > 0 &&
-    html`<div class="bulk">
+    ${
+      shown.length > 0 &&
+      html`<div class="bulk">
       <label>
-        <input type="checkbox" checked=${all} indeterminate=${!all && chosen.length > 0} onChange=${() => selection.setIds(new Set(all ? [] : shown))} />
+        <input
+          type="checkbox"
+          checked=${all}
+          indeterminate=${!all && chosen.length > 0}
+          onChange=${() => selection.setIds(new Set(all ? [] : shown))}
+        />
         ${chosen.length ? `${chosen.length} selected` : list.more ? "Select all shown" : "Select all"}
       </label>
       <div class="actions">
         ${tab.many.map(
           (action) =>
-            html`<${Button} look="small ${action === "drop" ? "" : "primary"}" disabled=${!chosen.length} busy=${busy} onClick=${() => apply(action)}>
+            html`<${Button}
+              look="small ${action === "drop" ? "" : "primary"}"
+              disabled=${!chosen.length}
+              busy=${busy}
+              onClick=${() => apply(action)}
+            >
               ${BULK[action][0]} selected
             <//>`,
         )}
       </div>
-    </div>`}
+    </div>`
+    }
     <${Problem} error=${error} />
-    <${PagedMemories} from=${list} empty=${empty} offer=${tab.each} hide=${scope === "workspace" ? "status" : "status reach"} selection=${selection} selectable=${selectable} />
+    <${PagedMemories}
+      from=${list}
+      empty=${empty}
+      offer=${tab.each}
+      hide=${scope === "workspace" ? "status" : "status reach"}
+      selection=${selection}
+      selectable=${selectable}
+    />
   `;
 }
 
 function Approvals() {
-  return useGet("approvals").data?.approvals.map((approval) => html`<${SearchApproval} key=${approval.id} approval=${approval} />`);
+  return useGet("approvals").data?.approvals.map(
+    (approval) => html`<${SearchApproval} key=${approval.id} approval=${approval} />`,
+  );
 }
 
 export function ReviewScreen({ scope: asked, waiting }) {
@@ -94,10 +124,17 @@ export function ReviewScreen({ scope: asked, waiting }) {
   const scope = scopes.find(({ value }) => value === asked)?.value ?? "personal";
   const [status, setStatus] = useState("waiting");
   const counts = useGet("memories/counts", { scope }).data;
-  const tabs = Object.entries(TABS).map(([value, { label }]) => ({ value, label, count: counts?.[value] }));
+  const tabs = Object.entries(TABS)
+    .map(([value, { label }]) => ({ value, label, count: counts?.[value] }))
+    .filter(({ value, count }) => value !== "retracted" || count || value === status);
   return html`
     <${Heading} title="Review" about="Decide what assistants may use.">
-      ${scopes.length > 1 && html`<${Choice} label="Whose memory" options=${scopes} value=${scope} onChange=${(value) => (location.hash = `#/review/${value}`)} />`}
+      ${scopes.length > 1 && html`<${Choice}
+        label="Whose memory"
+        options=${scopes}
+        value=${scope}
+        onChange=${(value) => (location.hash = `#/review/${value}`)}
+      />`}
     <//>
     <${Choice} label="Status" look="tabs" options=${tabs} value=${status} onChange=${setStatus} />
     ${status === "waiting" && scope === "personal" && html`<${Approvals} />`}

@@ -14,7 +14,8 @@ function advice(why) {
   if (why === "unreachable") return "Check your connection, then try again.";
   if (isEmbedded) return "The site that shows this page did not sign you in.";
   if (setup.signInUrl) return "Your chat platform signs you in, and then brings you back here.";
-  if (setup.sample) return html`Open the link that <code>notewell serve</code> printed when it last started, or open Memory from your chat platform.`;
+  if (setup.sample)
+    return html`Open the link that <code>notewell serve</code> printed when it last started, or open Memory from your chat platform.`;
   return "Open Memory from your chat platform, which signs you in.";
 }
 
@@ -28,7 +29,9 @@ export const Gate = ({ title, children }) =>
 export const SignedOut = ({ why }) =>
   html`<${Gate} title=${TITLES[why]}>
     <p>${advice(why)}</p>
-    ${why === "unreachable" || isEmbedded
-      ? html`<${Button} look="primary" onClick=${signIn}>Try again<//>`
-      : setup.signInUrl && html`<a class="button primary" href=${setup.signInUrl}>Sign in</a>`}
+    ${
+      why === "unreachable" || isEmbedded
+        ? html`<${Button} look="primary" onClick=${signIn}>Try again<//>`
+        : setup.signInUrl && html`<a class="button primary" href=${setup.signInUrl}>Sign in</a>`
+    }
   <//>`;

@@ -44,13 +44,15 @@ function Subject({ subject, details }) {
       <h2 class="label">Summary</h2>
       <p dir="auto">${subject.summary}</p>
     </section>
-    ${subject.related.length > 0 &&
-    html`<section class="group">
+    ${
+      subject.related.length > 0 &&
+      html`<section class="group">
       <h2 class="label">Related</h2>
       <div class="actions">
         ${subject.related.map(({ id, group, title }) => html`<a class="button small" href="#/memory/${id}"><${Icon} name=${GROUPS[group].icon} /><bdi>${title}</bdi></a>`)}
       </div>
-    </section>`}
+    </section>`
+    }
     <section class="group">
       <h2 class="label">Details</h2>
       <${PagedMemories} from=${details} hide="subject reach" />
@@ -62,8 +64,13 @@ export function SubjectScreen({ id }) {
   const [subject, details] = [useGet(`subjects/${encodeURIComponent(id)}`), useMemories({ subject_id: id })];
   return html`
     <a class="back" href="#/memory"><${Icon} name="arrow-left" />Your memory</a>
-    ${subject.error?.status === 404
-      ? html`<${Empty} icon="inbox" title="Nothing is kept under this subject">Its memories were removed, or are not yours to see.<//>`
-      : html`<${Loaded} from=${subject}>${(found) => html`<${Subject} subject=${found} details=${details} />`}<//>`}
+    ${
+      subject.error?.status === 404
+        ? html`<${Empty}
+          icon="inbox"
+          title="Nothing is kept under this subject"
+        >Its memories were removed, or are not yours to see.<//>`
+        : html`<${Loaded} from=${subject}>${(found) => html`<${Subject} subject=${found} details=${details} />`}<//>`
+    }
   `;
 }

@@ -16,7 +16,8 @@ const SKIPPED = {
 
 function outcome({ state, reason, at, chats, suggested }) {
   if (state === "pending") return "A run is under way.";
-  if (state === "done") return `The last run (${ago(at)}) read ${count(chats, "chat")} and made ${count(suggested, "suggestion")}.`;
+  if (state === "done")
+    return `The last run (${ago(at)}) read ${count(chats, "chat")} and made ${count(suggested, "suggestion")}.`;
   return `The last run (${ago(at)}) made no suggestions: ${SKIPPED[reason] ?? "it failed"}.`;
 }
 
@@ -26,7 +27,11 @@ function Runs({ path }) {
     <${Notice} icon="sparkles">
       <div class="spread">
         <span role="status">Daily suggestions are on. ${last && outcome(last)}</span>
-        <${Button} look="small" busy=${busy} onClick=${() => run(() => change("POST", `${path}?wait=true`))}>Look now<//>
+        <${Button}
+          look="small"
+          busy=${busy}
+          onClick=${() => run(() => change("POST", `${path}?wait=true`))}
+        >Look now<//>
       </div>
     <//>
     <${Problem} error=${error} />

@@ -59,9 +59,22 @@ export function WorkspaceScreen() {
   const where = { scope: "workspace", workspace_id: id };
   const names = Object.fromEntries(workspaces.map((workspace) => [workspace.id, workspace.name ?? workspace.id]));
   return html`
-    <${Heading} title=${name ?? id} tabTitle="Workspace" about="What this workspace has promised and decided. All its members see this.">
-      ${workspaces.length > 1 && html`<${Select} aria-label="Workspace" options=${names} value=${id} onChange=${setChosen} />`}
-      <${Button} look="primary" icon="plus" onClick=${() => open(AddMemory, { audience: `workspace:${id}` })}>Add entry<//>
+    <${Heading}
+      title=${name ?? id}
+      tabTitle="Workspace"
+      about="What this workspace has promised and decided. All its members see this."
+    >
+      ${workspaces.length > 1 && html`<${Select}
+        aria-label="Workspace"
+        options=${names}
+        value=${id}
+        onChange=${setChosen}
+      />`}
+      <${Button}
+        look="primary"
+        icon="plus"
+        onClick=${() => open(AddMemory, { audience: `workspace:${id}` })}
+      >Add entry<//>
     <//>
     <${Commitments} key="open ${id}" where=${where} />
     <${Record} key="record ${id}" where=${where} />

@@ -18,7 +18,7 @@ const NEAR_THE_END_PIXELS = 80;
 const EXAMPLES = [
   ["Say who you are", "I lead the payments team in Berlin."],
   ["State a preference", "I prefer short answers with bullet points."],
-  ["Mix in something private", "My migraines are back, so never book my calls before ten."],
+  ["Mix in something private", "My migraines are back, so no calls before ten."],
   ["Make a promise", "I'll send Noor the renewal quote on Friday."],
 ];
 
@@ -30,11 +30,23 @@ async function setReminder() {
 }
 
 function Controls({ conversation, visibility }) {
-  const [asks, setAsks] = useSaved(useMe().org.approval !== "never", (on) => askBeforeSaving(on).then(refresh));
+  const saved = useMe().org.approval !== "never";
+  const [asks, setAsks] = useSaved(saved, (on) => askBeforeSaving(on).then(refresh));
   return html`<div class="chat-controls">
     <${PersonPicker} place="chat" />
-    <${Select} aria-label="Sharing" options=${SHARING} value=${visibility} onChange=${(next) => conversation.share(next).catch(toastFailure)} />
-    <label><input type="checkbox" role="switch" checked=${asks} onChange=${(event) => setAsks(event.target.checked)} />Ask first</label>
+    <${Select}
+      aria-label="Sharing"
+      options=${SHARING}
+      value=${visibility}
+      onChange=${(next) => conversation.share(next).catch(toastFailure)}
+    />
+    <label><input
+      type="checkbox"
+      role="switch"
+      aria-busy=${asks !== saved ? "true" : undefined}
+      checked=${asks}
+      onChange=${(event) => setAsks(event.target.checked)}
+    />Ask first</label>
   </div>`;
 }
 
@@ -43,7 +55,11 @@ const Welcome = ({ say }) =>
     <h2>Tell it something about your work</h2>
     <p class="muted">Pick one of these, or write your own. Each step that memory takes appears as it happens.</p>
     <div class="examples">
-      ${EXAMPLES.map(([title, text]) => html`<button type="button" class="card" onClick=${() => say(text)}><small>${title}</small> ${text}</button>`)}
+      ${EXAMPLES.map(([title, text]) => html`<button
+        type="button"
+        class="card"
+        onClick=${() => say(text)}
+      ><small>${title}</small> ${text}</button>`)}
     </div>
   </div>`;
 
@@ -57,22 +73,33 @@ function Composer({ conversation, entries, draft, setDraft, field, say }) {
     action(draft.trim());
     setDraft("");
   };
-  const onKeyDown = (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && submitting(use(say))(event);
+  const onKeyDown = (event) =>
+    event.key === "Enter" && !event.shiftKey && !event.isComposing && submitting(use(say))(event);
   return html`<form class="composer" onSubmit=${submitting(use(say))}>
     <div class="tries">
       ${next && html`<${Button} look="small" icon="sparkles" onClick=${() => isBusy || say(next[1])}>${next[0]}<//>`}
-      <${Button} look="small" icon="bell" onClick=${() => setReminder().catch(toastFailure)}>Remind me in ${REMINDER_SECONDS} seconds<//>
+      <${Button}
+        look="small"
+        icon="bell"
+        onClick=${() => setReminder().catch(toastFailure)}
+      >Remind me in ${REMINDER_SECONDS} seconds<//>
     </div>
     <div class="message-box">
       <textarea ref=${field} rows="1" dir="auto" maxlength=${LONGEST_MESSAGE} aria-label="Message" placeholder="Write a message"
         value=${draft} onInput=${(event) => setDraft(event.target.value)} onKeyDown=${onKeyDown} />
-      <${IconButton} icon="search" label="Search past chats for this" onClick=${use((query) => conversation.search(query))} />
+      <${IconButton}
+        icon="search"
+        label="Search past chats for this"
+        onClick=${use((query) => conversation.search(query))}
+      />
       <${IconButton} type="submit" look="primary square" icon="arrow-up" label="Send" />
     </div>
     <small class="muted">
-      ${model
-        ? html`Answers come from <code>${model}</code>. Secrets are masked before they are sent to it.`
-        : html`No model is configured, so nobody answers. Memory works all the same. For answers, set <code>NOTEWELL_LLM_MODEL</code>.`}
+      ${
+        model
+          ? html`Answers come from <code>${model}</code>. Secrets are masked before they are sent to it.`
+          : html`No model is configured (<code>NOTEWELL_LLM_MODEL</code>), so nobody answers. Memory works all the same.`
+      }
     </small>
   </form>`;
 }
@@ -90,7 +117,9 @@ function useFollowingTheEnd(entryCount) {
       top = element.scrollTop;
     };
     element.onclick = (event) => event.target.closest("summary") && (follows.current = false);
-    const observer = new ResizeObserver(() => follows.current && element.querySelector(".entry") && element.scrollTo(0, element.scrollHeight));
+    const observer = new ResizeObserver(
+      () => follows.current && element.querySelector(".entry") && element.scrollTo(0, element.scrollHeight),
+    );
     observer.observe(element.firstElementChild);
     return () => observer.disconnect();
   }, []);
@@ -113,9 +142,19 @@ export function ChatScreen() {
       <section class="chat card" aria-label="Chat">
         <${Controls} conversation=${conversation} visibility=${state.visibility} />
         <div class="log" role="log" aria-label="Messages" tabindex="0" ref=${useFollowingTheEnd(entries.length)}>
-          <div>${entries.length ? html`<${Transcript} entries=${entries} conversation=${conversation} />` : html`<${Welcome} say=${say} />`}</div>
+          <div>${entries.length ? html`<${Transcript}
+            entries=${entries}
+            conversation=${conversation}
+          />` : html`<${Welcome} say=${say} />`}</div>
         </div>
-        <${Composer} conversation=${conversation} entries=${entries} draft=${draft} setDraft=${setDraft} field=${field} say=${say} />
+        <${Composer}
+          conversation=${conversation}
+          entries=${entries}
+          draft=${draft}
+          setDraft=${setDraft}
+          field=${field}
+          say=${say}
+        />
       </section>
       <${ContextPanel} where=${conversation.where} draft=${draft} />
     </div>

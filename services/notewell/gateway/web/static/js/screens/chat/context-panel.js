@@ -26,17 +26,25 @@ export function ContextPanel({ where, draft }) {
       ${({ text, memories }) => html`
         <section aria-label="What it carries">
           <h3 class="label">It carries <span class="count">${memories.length}</span></h3>
-          ${memories.length
-            ? html`<ul class="carried">
+          ${
+            memories.length
+              ? html`<ul class="carried">
                 ${memories.map(
                   (memory) =>
                     html`<li key=${memory.id}>
-                      <button type="button" class="row-text" dir="auto" aria-haspopup="dialog" onClick=${() => showMemory(memory.id)}>${memory.text}</button>
+                      <button
+                        type="button"
+                        class="row-text"
+                        dir="auto"
+                        aria-haspopup="dialog"
+                        onClick=${() => showMemory(memory.id)}
+                      >${memory.text}</button>
                       <${Reach} of=${memory} />
                     </li>`,
                 )}
               </ul>`
-            : html`<p class="muted">No memories.</p>`}
+              : html`<p class="muted">No memories.</p>`
+          }
         </section>
         <section aria-label="The exact text">
           <h3 class="label">The exact text</h3>

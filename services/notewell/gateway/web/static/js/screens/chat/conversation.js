@@ -36,7 +36,9 @@ class Conversation {
   }
 
   update(id, change) {
-    this.#set({ entries: this.state.get().entries.map((entry) => (entry.id === id ? { ...entry, ...change } : entry)) });
+    this.#set({
+      entries: this.state.get().entries.map((entry) => (entry.id === id ? { ...entry, ...change } : entry)),
+    });
   }
 
   startOver() {
@@ -53,7 +55,10 @@ class Conversation {
     const earlier = this.state
       .get()
       .entries.filter(({ type }) => type === "turn")
-      .flatMap((turn) => [{ role: "user", content: turn.message }, ...(turn.reply ? [{ role: "assistant", content: turn.reply }] : [])])
+      .flatMap((turn) => [
+        { role: "user", content: turn.message },
+        ...(turn.reply ? [{ role: "assistant", content: turn.reply }] : []),
+      ])
       .slice(-MOST_EARLIER);
     return this.carryOut({ id: this.#add({ type: "turn", message, earlier }), message, earlier });
   }
@@ -68,14 +73,21 @@ class Conversation {
       let reply = null;
       if (session.get().sample.model) {
         this.update(id, { doing: "Answering" });
-        await platform("answer", { person, context: context.text, messages: [...earlier, { role: "user", content: message }] }).then(
+        await platform("answer", {
+          person,
+          context: context.text,
+          messages: [...earlier, { role: "user", content: message }],
+        }).then(
           ({ text }) => this.update(id, { reply: (reply = text) }),
           (replyError) => this.update(id, { replyError }),
         );
       }
       this.update(id, { doing: "Deciding what to keep" });
       const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-      this.update(id, { receipt: await platform("turn", { ...where, turn_id: id, timezone, message, reply, earlier }), doing: null });
+      this.update(id, {
+        receipt: await platform("turn", { ...where, turn_id: id, timezone, message, reply, earlier }),
+        doing: null,
+      });
     } catch (error) {
       this.update(id, { error, doing: null });
     }
@@ -84,7 +96,10 @@ class Conversation {
 
   async search(query, id = this.#add({ type: "search", query })) {
     this.update(id, { doing: "Searching", error: null });
-    const outcome = await platform("search", { ...this.where, query }).then((found) => ({ found }), (error) => ({ error }));
+    const outcome = await platform("search", { ...this.where, query }).then(
+      (found) => ({ found }),
+      (error) => ({ error }),
+    );
     this.update(id, { ...outcome, doing: null });
   }
 }

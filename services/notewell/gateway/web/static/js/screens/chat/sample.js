@@ -35,8 +35,15 @@ export function PersonPicker({ place = "side" }) {
     lastUsed = place;
     signInToSample(id).catch((failure) => (failure.status === 401 ? end("expired") : toastFailure(failure)));
   };
-  const options = Object.fromEntries(people.map(({ id, name, about }) => [id, place === "side" ? name : `${name} · ${about}`]));
+  const options = Object.fromEntries(
+    people.map(({ id, name, about }) => [id, place === "side" ? name : `${name} · ${about}`]),
+  );
   return html`<span ref=${holder}>
-    <${Select} aria-label=${place === "side" ? "Signed in as" : "Person"} options=${options} value=${person} onChange=${choose} />
+    <${Select}
+      aria-label=${place === "side" ? "Signed in as" : "Person"}
+      options=${options}
+      value=${person}
+      onChange=${choose}
+    />
   </span>`;
 }

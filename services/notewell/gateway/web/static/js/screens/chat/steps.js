@@ -42,14 +42,18 @@ const Approval = ({ step, memory }) =>
     <strong><${Icon} name="shield-check" />${step.label}</strong>
     <p dir="auto">${memory.text}</p>
     <${Replaces} memory=${memory} />
-    ${memory.status === "waiting"
-      ? html`<${MemoryActions} memory=${memory} offer=${["keep", "drop"]} />`
-      : html`<small class="muted">${memory.status === "dropped" ? "Dropped. It will not be suggested again." : "Kept."}</small>`}
+    ${
+      memory.status === "waiting"
+        ? html`<${MemoryActions} memory=${memory} offer=${["keep", "drop"]} />`
+        : html`<small class="muted">${memory.status === "dropped" ? "Dropped. It will not be suggested again." : "Kept."}</small>`
+    }
   </div>`;
 
 function Change({ step, turnId, undone, onUndone }) {
   const [me, { run, busy, error }] = [useMe(), useAction()];
-  const history = useGet(step.memory_id && step.type !== "removed" && !undone ? `memories/${step.memory_id}/history` : null);
+  const history = useGet(
+    step.memory_id && step.type !== "removed" && !undone ? `memories/${step.memory_id}/history` : null,
+  );
   const line = history.data?.memories ?? [];
   const memory = line.find(({ id }) => id === step.memory_id);
   if (memory && step.type === "waiting") return html`<${Approval} step=${step} memory=${memory} />`;
@@ -60,13 +64,26 @@ function Change({ step, turnId, undone, onUndone }) {
     <div class="step-line">
       <strong>${step.label}</strong>
       ${isGone && html`<span class="muted">${undone ? "Undone" : "Since removed"}</span>`}
-      ${undo && html`<${Button} look="link" icon="undo-2" busy=${busy} onClick=${() => run(() => undo().then(onUndone))}>Undo<//>`}
+      ${undo && html`<${Button}
+        look="link"
+        icon="undo-2"
+        busy=${busy}
+        onClick=${() => run(() => undo().then(onUndone))}
+      >Undo<//>`}
     </div>
-    ${memory &&
-    html`<div class="step-memory">
-      <button type="button" class="row-text" dir="auto" aria-haspopup="dialog" onClick=${() => showMemory(memory.id)}>${memory.text}</button>
+    ${
+      memory &&
+      html`<div class="step-memory">
+      <button
+        type="button"
+        class="row-text"
+        dir="auto"
+        aria-haspopup="dialog"
+        onClick=${() => showMemory(memory.id)}
+      >${memory.text}</button>
       <${Reach} of=${memory} /><${Standing} of=${memory} />
-    </div>`}
+    </div>`
+    }
     <${Problem} error=${error} />
   <//>`;
 }
@@ -81,14 +98,21 @@ function whyNot({ outcome, reason: code, steps, blocked }) {
 export function Receipt({ turn: { id, receipt, undone = [] }, conversation }) {
   const nothing = whyNot(receipt);
   return html`
-    ${receipt.blocked.length > 0 &&
-    html`<${Step} icon="circle-slash" tone="bad">
+    ${
+      receipt.blocked.length > 0 &&
+      html`<${Step} icon="circle-slash" tone="bad">
       <strong>Blocked: ${categories(receipt.blocked)}</strong>
       <p class="muted">These are never kept, even on request.</p>
-    <//>`}
+    <//>`
+    }
     ${receipt.steps.map(
       (step, at) =>
-        html`<${Change} step=${step} turnId=${id} undone=${undone.includes(at)} onUndone=${() => conversation.update(id, { undone: [...undone, at] })} />`,
+        html`<${Change}
+          step=${step}
+          turnId=${id}
+          undone=${undone.includes(at)}
+          onUndone=${() => conversation.update(id, { undone: [...undone, at] })}
+        />`,
     )}
     ${nothing && html`<${Step} icon=${receipt.outcome === "skipped" ? "lock" : "info"}><span class="muted">${nothing}</span><//>`}
   `;

@@ -37,7 +37,10 @@ export function Audit() {
   const log = useGet("org/audit", { before: cursors.at(-1) });
   const entries = log.data?.entries ?? [];
   return html`
-    <${Panel} title="Audit log" about="Changes to settings, keys and organization memory, and every look at a member’s memory.">
+    <${Panel}
+      title="Audit log"
+      about="Changes to settings, keys and organization memory, and every look at a member’s memory."
+    >
       <${Loaded} from=${log}>
         ${() =>
           entries.length
@@ -50,10 +53,15 @@ export function Audit() {
             : html`<${Empty} icon="shield-check" title="No entries">What admins do is listed here.<//>`}
       <//>
     <//>
-    ${(cursors.length > 0 || entries.length === FULL_PAGE) &&
-    html`<div class="more actions">
+    ${
+      (cursors.length > 0 || entries.length === FULL_PAGE) &&
+      html`<div class="more actions">
       <${Button} disabled=${!cursors.length} onClick=${() => setCursors(cursors.slice(0, -1))}>Newer<//>
-      <${Button} disabled=${entries.length < FULL_PAGE} onClick=${() => setCursors([...cursors, entries.at(-1).id])}>Older<//>
-    </div>`}
+      <${Button}
+        disabled=${entries.length < FULL_PAGE}
+        onClick=${() => setCursors([...cursors, entries.at(-1).id])}
+      >Older<//>
+    </div>`
+    }
   `;
 }

@@ -7,7 +7,13 @@ import { Badge, Button, Time } from "../../parts/controls.js";
 import { toastFailure } from "../../parts/overlays.js";
 import { Notice } from "../../parts/states.js";
 
-const FORMATS = { list: "List of memories", chatgpt: "ChatGPT export", claude: "Claude export", mem0: "mem0 export", notewell: "Notewell export" };
+const FORMATS = {
+  list: "List of memories",
+  chatgpt: "ChatGPT export",
+  claude: "Claude export",
+  mem0: "mem0 export",
+  notewell: "Notewell export",
+};
 const STATES = { running: ["amber", "Importing"], done: ["green", "Finished"], failed: ["red", "Stopped"] };
 const LEFT_OUT = {
   blocked: "held something that is never kept",
@@ -34,11 +40,13 @@ function LeftOut({ left_out, blocked, problems }) {
           html`<li><span class="count">${number(times)}</span> ${LEFT_OUT[reason] ?? plain(reason)}${reason === "blocked" && kinds.length > 0 && `: ${categories(kinds)}`}</li>`,
       )}
     </ul>
-    ${problems.length > 0 &&
-    html`<details>
+    ${
+      problems.length > 0 &&
+      html`<details>
       <summary>Where</summary>
       <ul>${problems.map(({ where, detail }) => html`<li><strong>${where}</strong> ${detail}</li>`)}</ul>
-    </details>`}
+    </details>`
+    }
   </div>`;
 }
 

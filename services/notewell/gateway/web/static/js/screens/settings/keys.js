@@ -23,23 +23,33 @@ export function Keys() {
     setMade(await change("POST", "org/keys", { name: name.trim() }));
     setName("");
   };
-  return html`<${Panel} title="Keys for integrations" about="A key reaches workspace and organization memory, never anyone’s own. What it adds to the organization waits for review.">
+  return html`<${Panel}
+    title="Keys for integrations"
+    about="A key reaches workspace and organization memory, never anyone’s own. What it adds to the organization waits for review."
+  >
     <div class="padded stack tight">
       <form class="inline" onSubmit=${submitting(() => run(create))}>
         <${Field} label="Name of the new key">
-          <input maxlength="500" placeholder="CRM sync" value=${name} onInput=${(event) => setName(event.target.value)} />
+          <input
+            maxlength="500"
+            placeholder="CRM sync"
+            value=${name}
+            onInput=${(event) => setName(event.target.value)}
+          />
         <//>
         <${Button} type="submit" look="primary" icon="plus" busy=${busy} disabled=${!name.trim()}>Create key<//>
       </form>
       <${Problem} error=${error} />
-      ${made &&
-      html`<${Notice} tone="warn" icon="key-round" role="status">
+      ${
+        made &&
+        html`<${Notice} tone="warn" icon="key-round" role="status">
         <div class="stack tight">
           <span>Copy this key now. It is shown only once.</span>
           <code class="secret">${made.key}</code>
           <div class="actions"><${CopyButton} text=${made.key}>Copy the key<//><${Button} onClick=${() => setMade()}>Hide it<//></div>
         </div>
-      <//>`}
+      <//>`
+      }
     </div>
     <${Loaded} from=${useGet("org/keys")}>
       ${({ keys }) =>
@@ -47,7 +57,11 @@ export function Keys() {
           ? keys.map(
               (key) =>
                 html`<${Row} key=${key.id} label=${key.name} about=${html`Created <${Time} at=${key.created_at} />`}>
-                  <${Button} look="small warning" aria-label="Revoke ${key.name}" onClick=${() => revoke(key)}>Revoke<//>
+                  <${Button}
+                    look="small warning"
+                    aria-label="Revoke ${key.name}"
+                    onClick=${() => revoke(key)}
+                  >Revoke<//>
                 <//>`,
             )
           : html`<${Empty} icon="key-round" title="No keys">Create one for each system that reads or adds shared memory.<//>`}

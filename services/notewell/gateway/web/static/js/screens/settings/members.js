@@ -19,9 +19,12 @@ export function Members() {
   const [typed, setTyped] = useState("");
   const [owner, setOwner] = useState("");
   return html`
-    <${Panel} title="Review a member’s memory" about="You see only what was stored while admin review was on. Each look goes into the audit log.">
+    <${Panel}
+      title="Review a member’s memory"
+      about="Use the id that your chat platform has for them. You see only what was stored while admin review was on. Each look goes into the audit log."
+    >
       <form class="inline padded" onSubmit=${submitting(() => setOwner(typed.trim()))}>
-        <${Field} label="Owner’s id on your chat platform">
+        <${Field} label="Owner’s id">
           <input maxlength="200" autocomplete="off" value=${typed} onInput=${(event) => setTyped(event.target.value)} />
         <//>
         <${Button} type="submit" look="primary" icon="eye" disabled=${!typed.trim()}>Show<//>

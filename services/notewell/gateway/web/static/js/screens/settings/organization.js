@@ -23,15 +23,51 @@ const PANELS = {
     ["workspace_memory", "Workspace memory", "A shared record for each workspace."],
     ["chat_search", "Past-chat search", "Assistants can search a person’s own earlier chats."],
     ["agents_start_with_memory", "Agents start with memory", "For an agent that has no setting of its own."],
-    ["workflows_read_personal", "Workflows read personal memory", "Only in a step run for one person, whose output only they see."],
+    [
+      "workflows_read_personal",
+      "Workflows read personal memory",
+      "Only in a step run for one person, whose output only they see.",
+    ],
   ],
   "How it is learned": [
-    ["learning", "Background learning", "", { each_turn: "Each turn", each_fifth_turn: "Each fifth turn", daily_suggestions: "Daily suggestions only" }],
-    ["approval", "Ask before saving or searching", "", { never: "Never", per_agent: "As each agent is set", every_save: "Before every save" }],
-    ["personal_belongs_to", "Personal memory belongs to", "", { person: "The person", person_and_agent: "The person and agent", person_and_workspace: "The person and workspace" }],
-    ["private_work_goes_to", "Work said in a private chat goes to", "", { person: "The person", workspace: "The workspace" }],
-    ["daily_suggestions", "Daily suggestions for the organization", "Up to five a day, from the chats of members who have not opted out."],
-    ["admin_review", "Admin review", "Admins can inspect personal memory stored while this is on. Members are told, and each look is logged."],
+    [
+      "learning",
+      "Background learning",
+      "",
+      { each_turn: "Each turn", each_fifth_turn: "Each fifth turn", daily_suggestions: "Daily suggestions only" },
+    ],
+    [
+      "approval",
+      "Ask before saving or searching",
+      "",
+      { never: "Never", per_agent: "As each agent is set", every_save: "Before every save" },
+    ],
+    [
+      "personal_belongs_to",
+      "Personal memory belongs to",
+      "",
+      {
+        person: "The person",
+        person_and_agent: "The person and agent",
+        person_and_workspace: "The person and workspace",
+      },
+    ],
+    [
+      "private_work_goes_to",
+      "Work said in a private chat goes to",
+      "",
+      { person: "The person", workspace: "The workspace" },
+    ],
+    [
+      "daily_suggestions",
+      "Daily suggestions for the organization",
+      "Up to five a day, from the chats of members who have not opted out.",
+    ],
+    [
+      "admin_review",
+      "Admin review",
+      "Admins can inspect personal memory stored while this is on. Members are told, and each look is logged.",
+    ],
   ],
 };
 
@@ -49,13 +85,18 @@ const savingSection = savingMembers(
   async () => (await get("org/settings")).context_sections,
   (chosen) => saving("context_sections")(Object.keys(SECTIONS).filter((name) => chosen.includes(name))),
 );
-const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+const lines = (text) =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
 
 const applyPreset = (preset) =>
   confirm({
     title: `Apply the ${PRESETS[preset][0]} preset?`,
     quote: PRESETS[preset][1],
-    warning: "It sets its whole bundle for everyone, replacing changes made one by one. Nothing already stored becomes visible to more people.",
+    warning:
+      "It sets its whole bundle for everyone, replacing changes made one by one. Nothing already stored becomes visible to more people.",
     action: "Apply preset",
     look: "primary",
     onSubmit: () => saving("preset")(preset).then(() => toast("Preset applied")),
@@ -84,7 +125,13 @@ function Limits({ settings }) {
       value=${settings.blocked_terms.join("\n")} save=${(text) => saving("blocked_terms")(lines(text))} />
     <${Typed} type="number" min="0" placeholder="No limit" label="Monthly token budget" about="Once it is spent, no model provider is called and local learning carries on."
       value=${String(settings.monthly_token_budget ?? "")} save=${saveBudget} />
-    <${Pick} label="Time zone" about="For members whose own is not known." options=${Object.fromEntries(zones.map((zone) => [zone, zone]))} value=${settings.timezone} save=${saving("timezone")} />
+    <${Pick}
+      label="Time zone"
+      about="For members whose own is not known."
+      options=${Object.fromEntries(zones.map((zone) => [zone, zone]))}
+      value=${settings.timezone}
+      save=${saving("timezone")}
+    />
   <//>`;
 }
 
@@ -95,11 +142,21 @@ export function OrganizationSettings() {
       ${Object.entries(PANELS).map(
         ([title, rows]) =>
           html`<${Panel} title=${title}>
-            ${rows.map(([name, label, about, options]) => html`<${options ? Pick : Switch} label=${label} about=${about} options=${options} value=${settings[name]} save=${saving(name)} />`)}
+            ${rows.map(([name, label, about, options]) => html`<${options ? Pick : Switch}
+              label=${label}
+              about=${about}
+              options=${options}
+              value=${settings[name]}
+              save=${saving(name)}
+            />`)}
           <//>`,
       )}
       <${Panel} title="What context holds" about="The parts that an assistant is given, by priority.">
-        ${Object.entries(SECTIONS).map(([name, label]) => html`<${Switch} label=${label} value=${settings.context_sections.includes(name)} save=${savingSection(name)} />`)}
+        ${Object.entries(SECTIONS).map(([name, label]) => html`<${Switch}
+          label=${label}
+          value=${settings.context_sections.includes(name)}
+          save=${savingSection(name)}
+        />`)}
       <//>
       <${Limits} settings=${settings} />
     `}

@@ -36,14 +36,28 @@ export function useSaved(value, save) {
 export function Switch({ label, about, value, save, disabled }) {
   const [id, [on, choose]] = [useId(), useSaved(value, save)];
   return html`<${Row} id=${id} label=${label} about=${about}>
-    <input id=${id} type="checkbox" role="switch" aria-describedby=${about && `${id}-about`} checked=${on} disabled=${disabled} onChange=${(event) => choose(event.target.checked)} />
+    <input
+      id=${id}
+      type="checkbox"
+      role="switch"
+      aria-describedby=${about && `${id}-about`}
+      checked=${on}
+      disabled=${disabled}
+      onChange=${(event) => choose(event.target.checked)}
+    />
   <//>`;
 }
 
 export function Pick({ label, about, options, value, save }) {
   const [id, [shown, choose]] = [useId(), useSaved(value, save)];
   return html`<${Row} id=${id} label=${label} about=${about}>
-    <${Select} id=${id} aria-describedby=${about && `${id}-about`} options=${options} value=${shown} onChange=${choose} />
+    <${Select}
+      id=${id}
+      aria-describedby=${about && `${id}-about`}
+      options=${options}
+      value=${shown}
+      onChange=${choose}
+    />
   <//>`;
 }
 
@@ -52,7 +66,13 @@ export function Typed({ label, about, value, save, as: tag = "input", ...field }
   useLayoutEffect(() => setText(value), [value]);
   return html`<${Row} id=${id} label=${label} about=${about}>
     <form class="actions" onSubmit=${submitting(() => save(text).then(() => toast("Saved"), toastFailure))}>
-      <${tag} id=${id} aria-describedby="${id}-about" value=${text} onInput=${(event) => setText(event.target.value)} ...${field} />
+      <${tag}
+        id=${id}
+        aria-describedby="${id}-about"
+        value=${text}
+        onInput=${(event) => setText(event.target.value)}
+        ...${field}
+      />
       <${Button} type="submit" aria-label="Save ${label}" disabled=${text === value}>Save<//>
     </form>
   <//>`;
@@ -62,5 +82,7 @@ export function Typed({ label, about, value, save, as: tag = "input", ...field }
 export function savingMembers(read, write) {
   let last = Promise.resolve();
   return (member) => (on) =>
-    (last = last.catch(() => {}).then(async () => write([...(await read()).filter((one) => one !== member), ...(on ? [member] : [])])));
+    (last = last
+      .catch(() => {})
+      .then(async () => write([...(await read()).filter((one) => one !== member), ...(on ? [member] : [])])));
 }

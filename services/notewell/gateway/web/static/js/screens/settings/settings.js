@@ -1,5 +1,5 @@
 import { useMe } from "../../core/me.js";
-import { html, useLayoutEffect, useRef } from "../../core/view.js";
+import { html } from "../../core/view.js";
 import { Heading } from "../../parts/states.js";
 import { Audit } from "./audit.js";
 import { Keys } from "./keys.js";
@@ -21,15 +21,20 @@ const TABS = {
 };
 
 export function SettingsScreen({ tab: asked }) {
-  const [me, tabs] = [useMe(), useRef()];
+  const me = useMe();
   const offered = Object.entries(TABS).filter(([, { when }]) => when?.(me) ?? true);
   const [name, tab] = offered.find(([key]) => key === asked) ?? offered[0];
-  // On a phone the row of tabs is wider than the screen.
-  useLayoutEffect(() => void (tabs.current.scrollLeft = tabs.current.querySelector("[aria-current]").offsetLeft - 80), [name]);
   return html`
-    <${Heading} title="Settings" about=${me.is_admin ? "For you, and for the organization that you look after." : "What is learned about you, and how to take it with you."} />
-    <nav class="tabs" aria-label="Settings" ref=${tabs}>
-      ${offered.map(([key, { label }]) => html`<a key=${key} href="#/settings/${key}" aria-current=${key === name ? "page" : undefined}>${label}</a>`)}
+    <${Heading}
+      title="Settings"
+      about=${me.is_admin ? "For you and for your organization." : "What is learned about you, and how to take it with you."}
+    />
+    <nav class="tabs" aria-label="Settings">
+      ${offered.map(([key, { label }]) => html`<a
+        key=${key}
+        href="#/settings/${key}"
+        aria-current=${key === name ? "page" : undefined}
+      >${label}</a>`)}
     </nav>
     <${tab.draws} />
   `;

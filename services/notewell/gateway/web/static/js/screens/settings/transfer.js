@@ -32,10 +32,21 @@ function Paste({ disabled }) {
     <li>
       <form class="stack tight" onSubmit=${submitting(() => run(send))}>
         <${Field} label="Paste its reply">
-          <textarea rows="5" dir="auto" value=${text} disabled=${disabled} onInput=${(event) => setText(event.target.value)} />
+          <textarea
+            rows="5"
+            dir="auto"
+            value=${text}
+            disabled=${disabled}
+            onInput=${(event) => setText(event.target.value)}
+          />
         <//>
         <${Problem} error=${error} />
-        <div class="actions"><${Button} type="submit" look="primary" busy=${busy} disabled=${disabled || !text.trim()}>Import<//></div>
+        <div class="actions"><${Button}
+          type="submit"
+          look="primary"
+          busy=${busy}
+          disabled=${disabled || !text.trim()}
+        >Import<//></div>
       </form>
     </li>
   </ol>`;
@@ -53,13 +64,20 @@ function Upload({ disabled }) {
   return html`
     <${Row} label="Or upload a file" about="A ChatGPT, Claude, mem0 or Notewell export, zipped or not.">
       <input type="file" hidden ref=${picker} onChange=${upload} />
-      <${Button} icon="upload" busy=${busy} disabled=${disabled} onClick=${() => busy || picker.current.click()}>Choose a file<//>
+      <${Button}
+        icon="upload"
+        busy=${busy}
+        disabled=${disabled}
+        onClick=${() => busy || picker.current.click()}
+      >Choose a file<//>
     <//>
-    ${busy &&
-    html`<div class="padded stack tight">
+    ${
+      busy &&
+      html`<div class="padded stack tight">
       <p role="status">${sent < 1 ? "Uploading. Keep this page open." : "Reading the file. Keep this page open."}</p>
       <progress aria-label="Upload progress" value=${sent} />
-    </div>`}
+    </div>`
+    }
     ${error && html`<div class="padded"><${Problem} error=${error} /></div>`}
   `;
 }
@@ -102,7 +120,11 @@ function Export() {
   return html`<${Panel} title="Export">
     <${Row} label="Download all that you can see" about="The JSON file can be imported again without loss.">
       <div class="actions">
-        ${Object.entries(EXPORTS).map(([format, label]) => html`<${Button} icon="download" busy=${busy} onClick=${() => run(() => download(format))}>${label}<//>`)}
+        ${Object.entries(EXPORTS).map(([format, label]) => html`<${Button}
+          icon="download"
+          busy=${busy}
+          onClick=${() => run(() => download(format))}
+        >${label}<//>`)}
       </div>
     <//>
     ${error && html`<div class="padded"><${Problem} error=${error} /></div>`}
@@ -114,7 +136,10 @@ export function Transfer() {
   const isOff = !(me.org_enabled && me.settings.memory);
   return html`
     ${isOff && html`<${Notice} tone="warn">Importing needs memory to be on. You can still export.<//>`}
-    <${Panel} title="Import" about="Bring what another assistant knows about you. It passes the same privacy filter as a chat.">
+    <${Panel}
+      title="Import"
+      about="Bring what another assistant knows about you. It passes the same privacy filter as a chat."
+    >
       <${Paste} disabled=${isOff} />
       <${Upload} disabled=${isOff} />
     <//>

@@ -7,13 +7,18 @@ import { Panel } from "./rows.js";
 
 const DAY = 86_400_000;
 const MOST_ROWS = 10;
-const SERIES = { model_input_tokens: "Model input", model_output_tokens: "Model output", embedding_tokens: "Embedding" };
+const SERIES = {
+  model_input_tokens: "Model input",
+  model_output_tokens: "Model output",
+  embedding_tokens: "Embedding",
+};
 const PERIODS = [7, 30, 90].map((value) => ({ value, label: `${value} days` }));
 const dayName = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", timeZone: "UTC" });
 const compact = new Intl.NumberFormat(undefined, { notation: "compact", maximumSignificantDigits: 3 });
 
 const totalOf = (row) => Object.keys(SERIES).reduce((sum, name) => sum + (row[name] ?? 0), 0);
-const lastDays = (count) => Array.from({ length: count }, (_, n) => new Date(Date.now() - (count - 1 - n) * DAY).toISOString().slice(0, 10));
+const lastDays = (count) =>
+  Array.from({ length: count }, (_, n) => new Date(Date.now() - (count - 1 - n) * DAY).toISOString().slice(0, 10));
 
 /** The next round number up that also halves evenly. */
 function ceiling(most) {
@@ -31,7 +36,10 @@ function Chart({ days, rows }) {
       ${days.map((day) => {
         const row = byDay.get(day) ?? {};
         return html`<div key=${day} title="${name(day)}: ${number(totalOf(row))} tokens">
-          ${Object.keys(SERIES).map((series) => row[series] > 0 && html`<i class=${series} style=${{ height: `${(100 * row[series]) / top}%` }} />`)}
+          ${Object.keys(SERIES).map((series) => row[series] > 0 && html`<i
+            class=${series}
+            style=${{ height: `${(100 * row[series]) / top}%` }}
+          />`)}
         </div>`;
       })}
     </div>
@@ -77,8 +85,9 @@ export function Usage() {
     <${Loaded} from=${report}>
       ${({ rows, total, budget }) => html`
         <${Budget} ...${budget} />
-        ${rows.length
-          ? html`<div class="card padded stack">
+        ${
+          rows.length
+            ? html`<div class="card padded stack">
               <dl class="totals">
                 ${Object.entries(SERIES).map(([name, label]) => html`<div><dt><i class=${name} />${label}</dt><dd>${number(total[name])}</dd></div>`)}
               </dl>
@@ -88,7 +97,8 @@ export function Usage() {
                 <${Figures} heading="Day" rows=${rows.toReversed()} name=${(row) => row.day} />
               </details>
             </div>`
-          : html`<${Empty} icon="clock" title="No usage in this period">Tokens are counted as turns are learned from and searches are made.<//>`}
+            : html`<${Empty} icon="clock" title="No usage in this period">Tokens are counted as turns are learned from and searches are made.<//>`
+        }
       `}
     <//>
     <${Most} by="person" period=${period} heading="Person" name=${(row) => row.user_id ?? "No person"} />

@@ -32,7 +32,10 @@ function OwnedWorkspaces({ me }) {
   const owned = me.org.workspace_memory ? me.workspaces.filter(({ role }) => role === "owner") : [];
   return (
     owned.length > 0 &&
-    html`<${Panel} title="Workspaces that you own" about="Switching one off stops all use and learning there, for every member.">
+    html`<${Panel}
+      title="Workspaces that you own"
+      about="Switching one off stops all use and learning there, for every member."
+    >
       ${owned.map(({ id, name, enabled }) => {
         const save = (on) => change("PATCH", `workspaces/${encodeURIComponent(id)}/settings`, { enabled: on });
         return html`<${Switch} key=${id} label=${name ?? id} value=${enabled} save=${save} />`;
@@ -44,9 +47,19 @@ function OwnedWorkspaces({ me }) {
 export function YourSettings() {
   const me = useMe();
   const own = (name, label, about, offered = true) =>
-    html`<${Switch} label=${label} about=${offered ? about : `${about} Your organization has this switched off.`} value=${me.settings[name]} save=${saving(name)} />`;
+    html`<${Switch}
+      label=${label}
+      about=${offered ? about : `${about} Your organization has this switched off.`}
+      value=${me.settings[name]}
+      save=${saving(name)}
+    />`;
   const channel = (name, label, about) =>
-    html`<${Switch} label=${label} about=${about} value=${me.settings.channels.includes(name)} save=${savingChannel(name)} />`;
+    html`<${Switch}
+      label=${label}
+      about=${about}
+      value=${me.settings.channels.includes(name)}
+      save=${savingChannel(name)}
+    />`;
   return html`
     <${ReviewIsOn} />
     <${Panel} title="Memory" about="Each switch works alone. What is stored stays while one is off.">
@@ -60,7 +73,11 @@ export function YourSettings() {
       ${channel("email", "By e-mail", "To the address that your chat platform has for you.")}
     <//>
     <${OwnedWorkspaces} me=${me} />
-    <${Panel} title="Start over" tone="danger" about=${html`Neither can be undone, so you may want to <a href="#/settings/transfer">export</a> first.`}>
+    <${Panel}
+      title="Start over"
+      tone="danger"
+      about=${html`Neither can be undone, so you may want to <a href="#/settings/transfer">export</a> first.`}
+    >
       <${Row} label="Reset memory" about="Deletes all of your private memories and leaves your chats.">
         <${Button} look="warning" onClick=${reset}>Reset…<//>
       <//>
