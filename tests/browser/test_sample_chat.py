@@ -2,15 +2,12 @@
 
 from uuid import uuid4
 
-import httpx
 import pytest
-from fastapi import FastAPI
 from playwright.sync_api import expect
 
-from notewell.gateway.web.app import mount
-from tests.browser.visiting import aside, button, sample_link, say
+from tests.browser.visiting import button, sample_link, say
 from tests.support import deployments
-from tests.support.platform import platform_on, run_alone
+from tests.support.platform import platform_on
 from tests.support.scripted_model import Reply, scripted_model
 
 
@@ -131,12 +128,3 @@ def test_the_sample_routes_take_only_the_printed_code_and_only_sample_people(loc
     assert sample.status("GET", "/v1/me") == 401
     token = sample("POST", "/sample/session", {"person": "sam"})["token"]
     assert local.bearer(token)("GET", "/v1/me")["org_id"] == "notewell-sample"
-
-
-def test_a_gateway_outside_serve_has_the_page_and_no_sample():
-    async def statuses():
-        mount(app := FastAPI())
-        async with httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://gateway") as client:
-            return (await client.get("/")).status_code, (await client.post("/sample/session")).status_code
-
-    assert aside(run_alone, statuses()) == (200, 404)

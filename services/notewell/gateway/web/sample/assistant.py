@@ -55,8 +55,8 @@ class Assistant:
             raise Refused(Code.RATE_LIMITED, "This month's token budget is spent, so the model was not called.")
         from openai import APIStatusError, OpenAIError
 
-        texts = await self.runtime.inference.run(mask, self.tagger, [said.content for said in chat])
-        # Context needs no masking: each memory in it has passed the privacy filter.
+        unmasked = [context, *(said.content for said in chat)]
+        context, *texts = await self.runtime.inference.run(mask, self.tagger, unmasked)
         messages: list[Any] = [{"role": "system", "content": f"{_INSTRUCTIONS}\n\n{context}".strip()}]
         messages += [{"role": said.role, "content": text} for said, text in zip(chat, texts, strict=True)]
         try:
