@@ -1,8 +1,12 @@
 """Notewell's consumer groups, seen from outside."""
 
+from contextlib import suppress
+
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.errors import CommitFailedError
 
+from tests.support.machine import wait_until
 from tests.support.platform import run_alone
 
 
@@ -29,7 +33,7 @@ def lag(deployment):
 
 
 def rewind(deployment):
-    """Call with the consumers stopped."""
+    """Call with the consumers stopped. Kafka refuses until their sessions have run out."""
 
     async def commit_zero():
         for name, partitions in (await _groups(deployment)).items():
@@ -38,4 +42,9 @@ def rewind(deployment):
                 consumer.assign(list(partitions))
                 await consumer.commit(dict.fromkeys(partitions, 0))
 
-    run_alone(commit_zero())
+    def is_rewound():
+        with suppress(CommitFailedError):
+            run_alone(commit_zero())
+            return True
+
+    wait_until(is_rewound, "the consumer groups to be empty")

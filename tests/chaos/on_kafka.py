@@ -129,10 +129,8 @@ def _side_effects(platform):
 
 def _replay(platform):
     processes = platform.deployment.processes
-    for process in (consumers := [processes[name + suffix] for name in _CONSUMERS for suffix in ("", "-2")]):
-        process.child.terminate()
-    for process in consumers:
-        process.stop()
+    for name, suffix in itertools.product(_CONSUMERS, ("", "-2")):
+        processes[name + suffix].kill()
     offsets.rewind(platform.deployment)
     unread = offsets.lag(platform.deployment)
     assert unread, "the consumer groups were not rewound"

@@ -13,6 +13,8 @@ class Provider:
     def __init__(self, server):
         self.server, self.reply = server, _REFUSAL
         server.replies = self
+        # Callers are killed in the middle of their requests.
+        server.handle_error = lambda *_: None
         self.settings = {"llm_model": "scripted", "llm_base_url": server.url, "llm_seconds": 3}
 
     def pop(self, _position):

@@ -6,12 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from notewell.shared.models.checkpoint import GRANITE, MINILM
+from notewell.shared.models.checkpoint import GRANITE
 from tests.support import deployments
 from tests.support.deployments import notewell
 from tests.support.machine import free_ports, wait_until
 from tests.support.platform import platform_on
 from tests.support.vectors import BY_MEANING, STATEMENT, points_in_shard, search, wait_until_found_by_meaning
+
+MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def builds(platform):

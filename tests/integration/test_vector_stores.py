@@ -40,7 +40,7 @@ def real_server():
     elif docker_answers():
         from testcontainers.core.container import DockerContainer
 
-        container = DockerContainer("qdrant/qdrant").with_env("QDRANT__SERVICE__API_KEY", KEY)
+        container = DockerContainer("qdrant/qdrant:v1.16.3").with_env("QDRANT__SERVICE__API_KEY", KEY)
         with container.with_exposed_ports(6333):
             wait_until(lambda: b"HTTP listening" in b"".join(container.get_logs()), "Qdrant to start")
             url = f"http://{container.get_container_host_ip()}:{container.get_exposed_port(6333)}"

@@ -59,7 +59,7 @@ class Process:
     def stop(self):
         self.child.terminate()
         try:
-            self.child.wait(30)
+            self.child.wait(120)
         except subprocess.TimeoutExpired:
             self.kill()
             raise

@@ -64,7 +64,8 @@ class Keeper:
         for build in self._kept():
             await self.prepare(build)
             await build.collection.tidy()
-        if self._has_doubts and not self.new_builds_only:
+        # Not while the store is struggling.
+        if self._has_doubts and not self.new_builds_only and not self.builds.active.breaker.is_open:
             await catalog.ask_for_check(self.builds.pool)
             self._has_doubts = False
         for build in self._kept():

@@ -66,7 +66,7 @@ class Builds:
     async def open(self, inference: Inference) -> None:
         """Starts the first index, or makes sure that this process's settings fit the one that is there."""
         named = self._config.embedding_model
-        if not await catalog.entries(self.pool):
+        if all(entry.state != "active" for entry in await catalog.entries(self.pool)):
             await catalog.add_first(self.pool, await self.measured(named or DEFAULT_EMBEDDER, inference))
         if named:
             models = {e.state: e.model for e in await catalog.entries(self.pool) if e.state != "retired"}

@@ -121,8 +121,15 @@ class EdgeCollection:
 
     async def tidy(self) -> None:
         now = time.monotonic()
-        if self._is_suspect or (self._deleted_since and now - self._deleted_since >= self._rest_seconds):
+        if self._is_suspect:
             await self._rebuild()
+        elif self._deleted_since and now - self._deleted_since >= self._rest_seconds:
+            try:
+                await self._rebuild()
+            except Unavailable as error:
+                # A disk with no room for a second shard must not stop the rest of the upkeep.
+                self._deleted_since = now
+                log.warning("deleted_vectors_remain", cause=str(error))
         with self._writing() as [shard]:
             if shard.unflushed >= (1 if now - self._flushed_at > _FLUSH_SECONDS else _FLUSH_POINTS):
                 shard.flush()
