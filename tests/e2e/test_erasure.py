@@ -58,9 +58,7 @@ def test_a_deleted_memory_leaves_its_words_nowhere(local, marker, way):
     assert marker not in json.dumps([local.publish(turn), sam("GET", "/v1/export"), sam("GET", "/v1/subjects")])
     assert (sam.texts(), len(local.chat().search_chats("Leeds depot"))) == (["I run the Leeds depot"], 1)
     # The event that announces the removal names the subject, and expires from the bus like any other.
-    local.sql("DELETE FROM outbox WHERE key = $1", f"{local.org}/sam")
-    local.sql("DELETE FROM bus_log WHERE topic = 'notewell.memory-changed.v1' AND key = $1", f"{local.org}/sam")
-    assert_gone(local, marker)
+    assert set(local.tables_holding(marker)) <= {"bus_log", "outbox"}
 
 
 def test_a_delete_takes_earlier_values_and_retitles_what_is_left(local, marker):

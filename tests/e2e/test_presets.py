@@ -165,9 +165,12 @@ def test_with_approval_on_every_way_in_waits(local):
 
 def test_a_late_turn_does_not_slip_into_history_without_approval(local):
     sam = local.person()
-    sam.add("My manager is Imogen Vale")
+    sam.add("Our standup is at 10")
     local.configure(approval="every_save")
-    local.chat().say("My manager is Otto Brandt.", at="2020-01-01T10:00:00Z")
+    assert (
+        local.chat().say("Remember that our standup is at 9.", at="2020-01-01T10:00:00Z")["reason"]
+        == "newer_value_known"
+    )
     assert sam.texts(status="superseded") == sam.texts(as_of="2020-06-01T00:00:00Z") == []
 
 

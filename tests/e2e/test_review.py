@@ -3,7 +3,7 @@
 import pytest
 
 OWN, FAX = "I run the Leeds depot", "Invoices go by fax"
-IMOGEN, OTTO, ZARA = (f"My manager is {name}" for name in ("Imogen Vale", "Otto Brandt", "Zara Quill"))
+IMOGEN, OTTO, ZARA = (f"My manager is {name}" for name in ("Imogen Vale", "now Otto Brandt", "now Zara Quill"))
 RED = {"red": "member"}
 
 
@@ -126,7 +126,7 @@ def test_a_private_entry_is_learned_again_after_a_delete_and_not_after_a_retract
 def test_deleting_a_turn_takes_what_rested_on_it_and_brings_back_what_that_replaced(platform):
     chat, sam = platform.chat(), platform.person()
     chat.say(f"{IMOGEN}.")
-    platform.publish(turn := chat.turn("My manager is Otto Marlwick."))
+    platform.publish(turn := chat.turn("My manager is now Otto Marlwick."))
     assert sam.texts(status="superseded") == [IMOGEN]
     platform.inform("turn.deleted", turn={"id": turn["id"]})
     assert (sam.texts(), sam.texts(status="superseded"), chat.search("Who is my manager?")) == ([IMOGEN], [], [IMOGEN])

@@ -106,16 +106,18 @@ def _lose_personal(statement):
     statement.homes = tuple(home for home in statement.homes if home.scope != "personal")
 
 
-def _lose_everything_of(world, user, *, archive):
+def _lose_everything_of(world, user, *, erased):
     for statement in world.statements:
         if statement.author == user:
             _lose_personal(statement)
-            statement.archived = NEVER if archive else statement.archived
+            statement.archived = NEVER if erased else statement.archived
+            if erased and statement.status in ("waiting", "dropped"):
+                statement.remove()
 
 
 def _wipe(driver, user, wipe):
     driver.person(user)("POST", f"/v1/me/{wipe}")
-    _lose_everything_of(driver.world, user, archive=wipe == "erase")
+    _lose_everything_of(driver.world, user, erased=wipe == "erase")
     driver.tally["wipes"] += 1
     if wipe == "erase":
         driver.world.switches[user] = {"memory": False, "chat_search": False}
@@ -201,7 +203,7 @@ def wipe_a_person(driver, user, chat, number):
     if (how := pick(["reset", "erase", "delete"], number)) != "delete" or user == ADMIN:
         return _wipe(driver, user, how.replace("delete", "erase"))
     driver.platform.inform("member.deleted", member={"id": user})
-    _lose_everything_of(driver.world, user, archive=True)
+    _lose_everything_of(driver.world, user, erased=True)
     # The same id comes back as a new member, who must find nothing of the old one's.
     driver.platform.inform("member.updated", member={"id": user, "role": "member"})
     driver.sign_out(user)
@@ -212,7 +214,7 @@ def wipe_a_person(driver, user, chat, number):
 
 CIRCUMSTANCES = [
     *(change_preset, change_one_setting, flip_a_switch, turn_back_on, turn_back_on, change_an_agent, share_chat),
-    *(change_a_project, join_or_leave, delete_chat, delete_workspace, wipe_a_person),
+    *(change_a_project, share_chat, join_or_leave, join_or_leave, delete_chat, delete_workspace, wipe_a_person),
 ]
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from itertools import count, product
+from itertools import product
 
 from tests.model.rules import ADMIN, MUST, TOKENS, Home, Statement, World
 
@@ -17,7 +17,6 @@ _GOODS = re.findall(
     fence drill boiler mirror bicycle cheese flour candle towel basket piano tent engine magnet""",
 )
 _FRAMES = ("Our {} supplier is {}", "We buy our {} from {}", "The {} contract is with {}")
-_numbers = count()
 
 
 def markers_in(answer):
@@ -37,9 +36,9 @@ def pick(things, number):
 class Driver:
     """One organization. All of them use the same ids for people and chats, so earlier ones are the other tenants."""
 
-    def __init__(self, platform, tally: Counter):
+    def __init__(self, platform, tally: Counter, marker_numbers):
         self.platform, self.tally, self.world = platform, tally, World()
-        self._people, self._key = {}, None
+        self._people, self._key, self._numbers = {}, None, marker_numbers
 
     def person(self, user, also_in=None):
         if (user, also_in) not in self._people:
@@ -73,7 +72,7 @@ class Driver:
         return self.platform.assistant(chat.user).request("POST", path, body | {"chat": self.described(chat)})
 
     def new_statement(self, author, chat=None):
-        number, place = next(_numbers) * 7919, len(self.world.statements)
+        number, place = next(self._numbers) * 7919, len(self.world.statements)
         marker = "".join(_SYLLABLES[number // 65**digit % 65] for digit in range(3)).capitalize() + "wick"
         text = _FRAMES[(place + place // len(_GOODS)) % len(_FRAMES)].format(_GOODS[place % len(_GOODS)], marker)
         statement = Statement(marker, text, author, chat, reviewable=self.world.settings["admin_review"])

@@ -33,9 +33,9 @@ presets = st.sampled_from(["standard", "standard", "team", *PRESETS])
 
 
 class Memory(RuleBasedStateMachine):
-    def __init__(self, platform, tally):
+    def __init__(self, platform, tally, marker_numbers):
         super().__init__()
-        self.driver, self.tally = Driver(platform, tally), tally
+        self.driver, self.tally = Driver(platform, tally, marker_numbers), tally
 
     def do(self, operation, *arguments):
         self.tally["steps"] += 1
@@ -63,6 +63,7 @@ class Memory(RuleBasedStateMachine):
     def begin(self, preset, opened):
         plain = [Chat("", "cy", workspace="red", agent="scout"), Chat("", "ben", "workspace", workspace="red")]
         self.chats = [replace(chat, id=f"chat-{place}") for place, chat in enumerate(opened + plain)]
+        self.do(changes.add_by_hand, "cy", "red")
         self.do(changes.choose_preset, preset)
         self.do(changes.set_agent, "scout", {"memory": True})
         self.do(changes.say, self.chats[-2], True)
@@ -90,6 +91,8 @@ class Memory(RuleBasedStateMachine):
     @rule(change=st.sampled_from(changes.CIRCUMSTANCES), user=users, chat=numbers, number=numbers, opened=chats)
     def change_circumstances(self, change, user, chat, number, opened):
         self.do(change, user, self.chat(chat), number)
+        self.do(reads.listing, user, "kept")
+        self.do(reads.context, self.chat(chat, stale=True), self.statement(number))
         if change is changes.delete_chat:
             self.chats[self.chats.index(pick(self.chats, chat))] = replace(opened, id=self.driver.platform.new_id("c"))
 

@@ -40,7 +40,9 @@ def rounds(deployment, steps, tally, first_seed=0):
     seeds = count(first_seed)
     with platform_on(deployment) as first:
         while tally["steps"] < steps or (_never_happened(tally) and tally["steps"] < 5 * steps):
-            machine = seed(number := next(seeds))(lambda: Memory(Platform(deployment, first.client), tally))
+            number = next(seeds)
+            markers = count(number * 1000)
+            machine = seed(number)(lambda markers=markers: Memory(Platform(deployment, first.client), tally, markers))
             try:
                 run_state_machine_as_test(machine, settings=_SETTINGS)
             except (AssertionError, ExceptionGroup) as failure:

@@ -31,11 +31,13 @@ COLUMNS = f"""
     m.state, m.due_at, m.assignee_id, m.assignee_name, m.subject_id, s.grouping, {TITLE} AS title
 """
 # For the person's own view only: in a chat, a quote from their private chat could reach other readers.
-_PROVENANCE = """
+_EVIDENCE = """
     (SELECT jsonb_agg(shown) FROM (
         SELECT turn_id, chat_id, speaker_id, quote, said_at FROM evidence
         WHERE memory_id = m.id AND (speaker_id = $3 OR (open_to_workspace AND $3 IS NOT NULL))
-        ORDER BY said_at DESC LIMIT 5) AS shown) AS evidence,
+        ORDER BY said_at DESC LIMIT 5) AS shown) AS evidence
+"""
+_WOULD_REPLACE = """
     (SELECT jsonb_build_object('id', id, 'text', text) FROM memories
      WHERE id = m.would_replace AND status = 'kept' AND (reviewable OR NOT $5)) AS would_replace
 """
@@ -64,9 +66,9 @@ def memory_from(row: Record, now: datetime) -> Memory:
 
 async def select(database: Database, reach: Reach, rest: str, *arguments: Any) -> list[Record]:
     """Rows within reach. `rest` continues the WHERE clause, and its arguments start at $6."""
-    provenance = f", {_PROVENANCE}" if reach.narrowings is None else ""
+    evidence = f", {_EVIDENCE}" if reach.narrowings is None else ""
     return await database.fetch(
-        f"""SELECT {COLUMNS}{provenance} FROM memories m JOIN subjects s ON s.id = m.subject_id
+        f"""SELECT {COLUMNS}, {_WOULD_REPLACE}{evidence} FROM memories m JOIN subjects s ON s.id = m.subject_id
             WHERE {WITHIN_REACH} AND {rest}""",
         *reach_arguments(reach),
         *arguments,
