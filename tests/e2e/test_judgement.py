@@ -65,6 +65,7 @@ def test_our_own_context_coming_back_adds_no_memory_and_no_evidence(local):
     [
         ("Bay 3 holds paint", "Bay 8 holds paint"),
         ("Billing uses Postgres", "Billing is owned by the platform team"),
+        ("I lead the payments team", "I live in Berlin"),
         ("I prefer short answers", "I prefer metric units"),
     ],
 )

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from notewell.shared.events.findings import Candidate
 from notewell.shared.memory import Group, Scope
-from notewell.shared.text.hashing import fingerprint
+from notewell.shared.text.hashing import fingerprint, term_keys
+from notewell.shared.text.words import terms
 from notewell.writer import naming, titles
 from notewell.writer.stored import Stored
 from notewell.writer.supersede import Compared, comparable, relate
@@ -36,7 +37,12 @@ def memory(text="Standup is at 9", **fields):
         "author_id": "sam",
         "space": SPACE,
     }
-    words = {"text": text, "fingerprint": fingerprint(SPACE, text), "terms": [], "own_title": ""}
+    words = {
+        "text": text,
+        "fingerprint": fingerprint(SPACE, text),
+        "terms": term_keys(SPACE, terms(text)),
+        "own_title": "",
+    }
     return Stored(**blank | usual | ids | words | {"said_at": NOON, "last_said_at": NOON} | fields)
 
 
@@ -125,3 +131,10 @@ def test_statements_about_differently_numbered_things_are_never_compared(first, 
 
 def test_a_different_number_is_never_a_repeat():
     assert relate(memory("Standup is at 10"), [Compared(memory("Standup is at 9"), 0.9, 0.1)]).kind == "adds"
+
+
+def test_a_verdict_on_unrelated_words_neither_merges_nor_lightly_replaces():
+    old, new = memory("I lead the payments team"), memory("I live in Berlin")
+    assert relate(new, [Compared(old, 0.99, 0, closeness=0.65)]).kind == "adds"
+    assert relate(new, [Compared(old, 0, 0.8, closeness=0.65)]).kind == "adds"
+    assert relate(replace(new, source="hand"), [Compared(old, 1, 0)]).kind == "adds"

@@ -53,7 +53,7 @@ def _candidates(proposals: Sequence[Proposal], question: Question, local: Sequen
             # Translated or embellished: the person's own words stand, if the tagger would keep them too.
             yield from twins
         elif fits(text) and not text.endswith(("?", "？")) and not _MASKED.search(text):
-            is_commitment = proposal.kind == Kind.COMMITMENT
+            is_commitment = Kind(proposal.kind) is Kind.COMMITMENT
             when = proposal.due if proposal.due and _quoted(proposal.due, message) else quote
             named = {field: getattr(proposal, field) for field in ("person", "area", "owner")}
             names = {field: name if name and name.strip() and name in text else None for field, name in named.items()}

@@ -19,7 +19,7 @@ from notewell.writer.desk import Job
 from notewell.writer.owners import due_for_owner, member_named
 from notewell.writer.placement import Place
 from notewell.writer.stored import Stored
-from notewell.writer.supersede import REFUSED, Compared, Relation, comparable, relate
+from notewell.writer.supersede import REFUSED, RELATED, Compared, Relation, comparable, relate
 
 _NEIGHBOURS = 3
 
@@ -124,8 +124,8 @@ async def _compared(job: Job, new: Stored, vector: Vector | None) -> list[Compar
         viewer_id=new.author_id,
         curates_org=new.source == Source.SUGGESTED or job.situation.curates_org,
     )
-    near = await neighbours.nearest(
-        job, among, new.text, vector, wanted=lambda stored: comparable(new, stored), limit=_NEIGHBOURS
+    near, cosines = await neighbours.nearest(
+        job, among, new.text, vector, wanted=lambda stored: comparable(new, stored), limit=_NEIGHBOURS, floor=RELATED
     )
     if same := [Compared(stored, 1, 0) for stored in near if stored.fingerprint == new.fingerprint]:
         return same
@@ -135,7 +135,9 @@ async def _compared(job: Job, new: Stored, vector: Vector | None) -> list[Compar
     # A refused statement is also back when the new one says it with more detail.
     within_new = {stored.id: verdict.repeats for stored, verdict in zip(refused, verdicts[len(near) :], strict=True)}
     return [
-        Compared(stored, max(verdict.repeats, within_new.get(stored.id, 0)), verdict.replaces)
+        Compared(
+            stored, max(verdict.repeats, within_new.get(stored.id, 0)), verdict.replaces, cosines.get(stored.id, 1)
+        )
         for stored, verdict in zip(near, verdicts, strict=False)
     ]
 

@@ -39,8 +39,8 @@ async def nearest(
     wanted: Callable[[Stored], bool],
     limit: int,
     floor: float = 0,
-) -> list[Stored]:
-    """The same text if stored, then the closest by meaning and the closest by words."""
+) -> tuple[list[Stored], dict[UUID, float]]:
+    """The same text if stored, then the closest by meaning and the closest by words; and the cosines that are known."""
     scores: dict[UUID, float] | None = None
     if vector is not None and not await job.desk.index_lacks_news_of(reach.spaces):
         with suppress(Unavailable):
@@ -57,7 +57,7 @@ async def nearest(
     by_words = sorted((s for s in found if overlap(words, s) > 0.2), key=lambda s: -overlap(words, s))
     same = [stored for stored in found if stored.fingerprint in prints]
     chosen = (*same, *by_meaning, *by_words[: 2 if vector is not None else limit])
-    return list({stored.id: stored for stored in chosen}.values())
+    return list({stored.id: stored for stored in chosen}.values()), scores
 
 
 async def _scored_here(job: Job, vector: Vector | None, found: Sequence[Stored]) -> dict[UUID, float]:

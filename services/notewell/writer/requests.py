@@ -51,7 +51,7 @@ async def _forget(job: Job, request: Request, among: Reach) -> None:
         return (stored.scope == Scope.PERSONAL or in_the_record) and is_theirs and _could_mean(job, stored)
 
     vector = await job.vector_of(request.text)
-    near = await neighbours.nearest(job, among, request.text, vector, wanted=removable, limit=_CONSIDERED)
+    near, _ = await neighbours.nearest(job, among, request.text, vector, wanted=removable, limit=_CONSIDERED)
     current = [stored for stored in near if stored.status != Status.SUPERSEDED]
     named: list[Stored] = []
     if example := naming.whole_subject(request.text, near):
@@ -79,7 +79,7 @@ async def _close_or_move(job: Job, request: Request, among: Reach) -> None:
         named = named if named and closable(named) else None
     else:
         vector = await job.vector_of(request.text)
-        near = await neighbours.nearest(job, among, request.text, vector, wanted=closable, limit=_CONSIDERED)
+        near, _ = await neighbours.nearest(job, among, request.text, vector, wanted=closable, limit=_CONSIDERED)
         named = await _named(job, request, near)
     if named is None or (request.action == "move" and request.due_at is None):
         job.reason = "unclear_which_commitment"

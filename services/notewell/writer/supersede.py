@@ -14,6 +14,10 @@ from notewell.writer.stored import Stored
 _LIKELY = 0.6
 # Someone who adds a statement themselves means it to stand, so only a sure verdict may merge or replace it.
 _SURE = 0.97
+# With no word in common, a verdict has less to go on.
+_WITHOUT_SHARED_WORDS = 0.9
+# Of the corpus's pairs, 99% of new values are at least the first this close, and 99% of repeats the second.
+RELATED, _REWORDED = 0.62, 0.75
 # Learning a refused statement again does more harm than missing a similar one.
 _PLAUSIBLE = 0.35
 # A tool call and its turn resolve "in an hour" moments apart.
@@ -29,6 +33,8 @@ class Compared:
     stored: Stored
     repeats: float
     replaces: float
+    # The cosine of the two, where it is known.
+    closeness: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -90,13 +96,25 @@ def _has_new_time(new: Stored, stored: Stored) -> bool:
     return stored.due_at is None or abs(new.due_at - stored.due_at) > _SAME_TIME
 
 
+def _repeats(new: Stored, compared: Compared, threshold: float) -> bool:
+    stored = compared.stored
+    # However sure the verdict, words that someone typed themselves are not swallowed by a memory that lacks them.
+    if _has_new_number(new, stored) or (new.source in _DELIBERATE and not set(new.terms) <= set(stored.terms)):
+        return False
+    return compared.repeats >= threshold and compared.closeness >= _REWORDED
+
+
+def _replaces(new: Stored, compared: Compared, threshold: float) -> bool:
+    if set(new.terms).isdisjoint(compared.stored.terms):
+        return new.source not in _DELIBERATE and compared.replaces >= _WITHOUT_SHARED_WORDS
+    return compared.replaces >= threshold
+
+
 def relate(new: Stored, compared: Sequence[Compared]) -> Relation:
     deliberate = new.source in _DELIBERATE
     threshold = _SURE if deliberate else _LIKELY
     live = [c for c in compared if c.stored.status not in REFUSED]
-    same = sorted(
-        (c for c in live if c.repeats >= threshold and not _has_new_number(new, c.stored)), key=lambda c: -c.repeats
-    )
+    same = sorted((c for c in live if _repeats(new, c, threshold)), key=lambda c: -c.repeats)
     refused = tuple(c.stored for c in compared if c.stored.status in REFUSED and c.repeats >= _PLAUSIBLE)
     # Once someone has added it again by hand, the kept copy counts and the refusal does not.
     if refused and not deliberate and not any(c.stored.status == Status.KEPT for c in same):
@@ -110,7 +128,7 @@ def relate(new: Stored, compared: Sequence[Compared]) -> Relation:
     replaced = tuple(
         c.stored
         for c in live
-        if (c.replaces >= threshold or c in same)
+        if (_replaces(new, c, threshold) or c in same)
         and c.stored.status == Status.KEPT
         and c.stored.project_id == new.project_id
         and (c.stored.kind == Kind.COMMITMENT) == (new.kind == Kind.COMMITMENT)
