@@ -40,7 +40,7 @@ async def nearest(
     limit: int,
     floor: float = 0,
 ) -> tuple[list[Stored], dict[UUID, float]]:
-    """The same text if stored, then the closest by meaning and the closest by words; and the cosines that are known."""
+    """The same text if stored, then the closest by meaning and by words; and the cosines that are known."""
     scores: dict[UUID, float] | None = None
     if vector is not None and not await job.desk.index_lacks_news_of(reach.spaces):
         with suppress(Unavailable):
