@@ -42,6 +42,16 @@ def test_a_suggestion_shows_what_it_would_replace_and_keeping_it_does(local):
     assert (sam.texts(), sam.texts(status="superseded")) == ([OTTO], [IMOGEN])
 
 
+def test_adding_by_hand_approves_the_same_waiting_words_and_no_others(local):
+    local.configure(approval="every_save")
+    sam, waiting = local.person(), "We buy our coffee from Bovefowick"
+    local.chat().save(waiting)
+    added = sam.add("The cable contract is with Kukokewick")
+    assert (sam.texts(), sam.texts(status="waiting")) == ([added["text"]], [waiting])
+    sam.add(waiting)
+    assert (len(sam.texts()), sam.texts(status="waiting")) == (2, [])
+
+
 def test_a_dropped_suggestion_is_not_made_again(local):
     local.configure(approval="every_save")
     sam = local.person()
