@@ -171,3 +171,8 @@ def test_an_organizations_own_terms_are_never_kept(local):
     response = local.person().request("POST", "/v1/memories", {"text": "Project Bluebird closes in May"})
     assert (response.status_code, response.json()["code"]) == (422, "blocked")
     assert said(local, "I lead Project Bluebird.")[0]["blocked"] == ["org_term"]
+
+
+def test_forgetting_what_was_never_kept_removes_nothing(local):
+    said(local, *(f"I work in the {city} office." for city in ("Leeds", "Oslo", "Porto")), "I prefer detailed answers.")
+    assert said(local, "Please forget who my manager is.")[0]["outcome"] == "nothing"

@@ -138,3 +138,8 @@ def test_a_verdict_on_unrelated_words_neither_merges_nor_lightly_replaces():
     assert relate(new, [Compared(old, 0.99, 0, closeness=0.65)]).kind == "adds"
     assert relate(new, [Compared(old, 0, 0.8, closeness=0.65)]).kind == "adds"
     assert relate(replace(new, source="hand"), [Compared(old, 1, 0)]).kind == "adds"
+
+
+def test_naming_a_memory_in_wholly_other_words_takes_a_surer_verdict():
+    office = memory("I work in the Porto office")
+    assert [naming.the_one("where I sit", [office], [chance]) for chance in (0.7, 0.95)] == [None, office]

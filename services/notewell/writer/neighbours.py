@@ -6,6 +6,7 @@ from uuid import UUID
 
 from notewell.shared.audience import Reach
 from notewell.shared.errors import Unavailable
+from notewell.shared.memory import Status
 from notewell.shared.text.hashing import fingerprint, term_keys
 from notewell.shared.text.words import terms
 from notewell.shared.vectors.base import Vector
@@ -21,7 +22,8 @@ _NOMINEES = f"""m.id = ANY($6::uuid[] || ARRAY(
          LATERAL (SELECT id FROM memories WHERE terms @> ARRAY[term] LIMIT {_FOR_EACH_TERM}) AS sharing
     UNION ALL
     SELECT id FROM unnest($1::uuid[]) AS own,
-         LATERAL (SELECT id FROM memories WHERE space = own AND status = 'kept' ORDER BY seq DESC LIMIT $9) AS latest
+         unnest('{{{",".join(Status)}}}'::text[]) AS each,
+         LATERAL (SELECT id FROM memories WHERE space = own AND status = each ORDER BY seq DESC LIMIT $9) AS latest
 ))"""
 
 

@@ -51,13 +51,21 @@ async def _forget(job: Job, request: Request, among: Reach) -> None:
         return (stored.scope == Scope.PERSONAL or in_the_record) and is_theirs and _could_mean(job, stored)
 
     vector = await job.vector_of(request.text)
-    near, _ = await neighbours.nearest(job, among, request.text, vector, wanted=removable, limit=_CONSIDERED)
-    current = [stored for stored in near if stored.status != Status.SUPERSEDED]
+
+    async def nearest(*, superseded: bool) -> list[Stored]:
+        """Apart, so that one memory's history cannot crowd out the rivals that make a request unclear."""
+
+        def wanted(stored: Stored) -> bool:
+            return removable(stored) and (stored.status == Status.SUPERSEDED) == superseded
+
+        return (await neighbours.nearest(job, among, request.text, vector, wanted=wanted, limit=_CONSIDERED))[0]
+
+    current, past = await nearest(superseded=False), await nearest(superseded=True)
     named: list[Stored] = []
-    if example := naming.whole_subject(request.text, near):
+    if example := naming.whole_subject(request.text, current + past):
         in_subject = await store.within(job.connection, among, "m.subject_id = $6", example.subject_id)
         named = list(filter(removable, in_subject))
-    elif one := await _named(job, request, current) or naming.the_one(request.text, near, [0] * len(near)):
+    elif one := await _named(job, request, current) or naming.the_one(request.text, past, [0] * len(past)):
         named = [one]
     if not named:
         job.reason = "unclear_which_memory"
