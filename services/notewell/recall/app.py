@@ -31,7 +31,7 @@ async def start(runtime: Runtime, index: Index) -> Recall:
     pool = await stack.enter_async_context(open_pool(url, size, plan_cache_mode="force_generic_plan"))
     inference = Inference(config.inference_threads)
     stack.callback(inference.close)
-    meaning = Meaning(replace(index, inference=inference), config.read_seconds * _PATIENCE)
+    meaning = Meaning(replace(index, inference=inference), config.read_seconds * _PATIENCE, config.cache_dir)
     room = config.recall_cache_megabytes * 2**20
     shelves, openings = Cache[Shelf](room * 3 // 4, idle_seconds=1800), Cache[Opening](room // 4, idle_seconds=600)
     spending = Spending(runtime.pool)
