@@ -3,7 +3,7 @@
 Each file in `recall/` is one person's store, model-written and model-labelled. A line is a memory and then the queries
 that should find it, split by " | ". A query starts with "=" if it is a name or code, "~" if it is in another language
 than the memory or not in English, and "+" if it shares words with the memory; the rest are paraphrases. A line that
-starts with "? " holds queries that should find nothing.
+starts with "? " holds queries that should find nothing. The query model is never trained on these files.
 """
 
 import random
@@ -17,7 +17,8 @@ import numpy as np
 
 from notewell.recall.ordinary import QUERIES, Ordinary
 from notewell.recall.probe import Probe
-from notewell.recall.relevance import SEARCH_BAR, Candidate, Judge, Signals
+from notewell.recall.query_model import QueryModel
+from notewell.recall.relevance import SEARCH_BAR, UNTUNED_EXCESS, Candidate, Judge, Signals
 from notewell.shared.config import Config
 from notewell.shared.models.embedder import LocalEmbedder
 from notewell.shared.text.words import terms
@@ -62,30 +63,41 @@ def _vector(text: str) -> Vector:
     return vector
 
 
-def _closeness(query: str, memories: Sequence[str]) -> dict[str, float]:
-    direction, factor = Ordinary.of(np.array([_vector(text) for text in QUERIES])).aim(_vector(query))
-    return {memory: float(_vector(memory) @ direction) * factor for memory in memories}
+@cache
+def _query_model() -> QueryModel:
+    return QueryModel.load(Config().cache_dir)
 
 
-def _case(query: str, group: str, wanted: str | None, memories: Sequence[str]) -> Case:
-    probe, closeness = Probe.of(query), _closeness(query, memories)
+@cache
+def _aim(query: str, tuned: bool) -> tuple[Vector, float]:
+    ordinary = Ordinary.of(np.array([_vector(text) for text in QUERIES]))
+    return ordinary.aim(_query_model().embed(query)[0] if tuned else _vector(query))
+
+
+def _closeness(query: str, memories: Sequence[str], tuned: bool) -> dict[str, float]:
+    (direction, factor), excess = _aim(query, tuned), 0 if tuned else UNTUNED_EXCESS
+    return {memory: float(_vector(memory) @ direction) * factor - excess for memory in memories}
+
+
+def _case(query: str, group: str, wanted: str | None, memories: Sequence[str], tuned: bool) -> Case:
+    probe, closeness = Probe.of(query), _closeness(query, memories, tuned)
     every = {memory: Candidate.of(probe, memory, closeness[memory]) for memory in memories}
     best = sorted(every, key=lambda memory: -every[memory].closeness - 0.2 * len(every[memory].held))[:_CANDIDATES]
     candidates = {memory: every[memory] for memory in best}
     if names := candidates[best[0]].held & probe.names:
-        rest = _closeness(probe.without(names), best)
+        rest = _closeness(probe.without(names), best, tuned)
         candidates = {memory: replace(c, owed_to_names=c.closeness - rest[memory]) for memory, c in candidates.items()}
     return Case(group, wanted, probe, sorted(closeness.values(), reverse=True), candidates)
 
 
-def _cases(file: Path, size: int | None, others: Sequence[str]) -> Iterator[Case]:
+def _cases(file: Path, size: int | None, others: Sequence[str], tuned: bool) -> Iterator[Case]:
     """A store is cut down around the memory that matters, or filled up from the other stores."""
     memories, queries = read_store(file)
     for query, group, wanted in queries:
         names = Probe.of(query).names
         shuffled = random.Random(query).sample(memories, len(memories))
         shuffled.sort(key=lambda memory: (memory != wanted, names.isdisjoint(terms(memory))))
-        yield _case(query, group, wanted, [*shuffled, *others][: size or len(memories)])
+        yield _case(query, group, wanted, [*shuffled, *others][: size or len(memories)], tuned)
 
 
 def _fit(cases: Sequence[Case]) -> Signals:
@@ -115,18 +127,28 @@ def _passes(case: Case, weights: Signals, bar: float) -> bool:
 def main() -> None:
     files = sorted((Path(__file__).parent / "recall").glob("*.txt"))
     others = {file: [memory for other in files if other != file for memory in read_store(other)[0]] for file in files}
-    cases = {(file, name): list(_cases(file, size, others[file])) for file in files for name, size in _SIZES.items()}
+    # One set of weights serves the query model and, through the base model that stands for them, all other embedders.
+    stores = {
+        f"{name}{'' if tuned else ', untuned'}": (size, tuned)
+        for tuned in (True, False)
+        for name, size in _SIZES.items()
+    }
+    cases = {
+        (file, name): list(_cases(file, size, others[file], tuned))
+        for file in files
+        for name, (size, tuned) in stores.items()
+    }
     passed: defaultdict[tuple[float, str], defaultdict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for left_out in files:
         weights = _fit([case for (file, _), some in cases.items() if file != left_out for case in some])
         for bar in (SEARCH_BAR - 0.5, SEARCH_BAR, SEARCH_BAR + 0.5):
-            for size in _SIZES:
+            for size in stores:
                 for case in cases[left_out, size]:
                     passed[bar, size][case.group].append(_passes(case, weights, bar))
     print("Each store scored with weights fitted on the others:")
     for (bar, size), groups in passed.items():
         print(
-            f"bar {bar:+.1f}, store {size:>3}:",
+            f"bar {bar:+.2f}, store {size:>3}:",
             *(f"{g} {np.mean(r):.0%} of {len(r)};" for g, r in sorted(groups.items())),
         )
     print(_fit([case for some in cases.values() for case in some]))

@@ -34,6 +34,11 @@ def test_an_answer_is_found_through_its_question():
     assert [1] in found(rows, "offsite venue", [(0, 0.8), (5, 0.5)])[:2]
 
 
+def test_what_led_up_to_a_matching_turn_is_found_too():
+    rows = [said("We took the old mill", "c"), said("A fine venue for an offsite", "c")]
+    assert found(rows, "offsite venue", [(1, 0.8), (5, 0.5)])[:2] == [[1], [0]]
+
+
 def test_a_word_in_one_chat_does_not_count_for_the_next_chat():
     assert found([said("The offsite venue"), said("The old mill")], "offsite venue") == [[0]]
 

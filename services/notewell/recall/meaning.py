@@ -5,15 +5,19 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from uuid import UUID
 
 import structlog
 
 from notewell.recall.ordinary import QUERIES, Ordinary
+from notewell.recall.query_model import QueryModel
+from notewell.recall.relevance import UNTUNED_EXCESS
 from notewell.shared.errors import Unavailable
 from notewell.shared.logs import cause_of
 from notewell.shared.recall_api import Mode
 from notewell.shared.vectors.base import Vector
+from notewell.shared.vectors.embedders import Model
 from notewell.shared.vectors.index import Index
 
 _REST_SECONDS = 1.0
@@ -24,20 +28,35 @@ Neighbours = list[tuple[UUID, float]]
 
 @dataclass(frozen=True)
 class Embedded:
-    vector: Vector
+    direction: Vector
+    # Turns a cosine with the direction into closeness.
+    factor: float
     tokens: int
-    ordinary: Ordinary
     # The store rescales cosines to the default model's range. Closeness is measured from the model's own.
     scale: float
+    excess: float
+
+    def closeness(self, cosine: float) -> float:
+        return (1 - (1 - cosine) / self.scale) * self.factor - self.excess
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """How queries are read for one build of the index."""
+
+    ordinary: Ordinary
+    model: QueryModel | None
 
 
 class Meaning:
     """Answers None in place of a fault or a late answer, and the search goes on by words."""
 
-    def __init__(self, index: Index, patience: float) -> None:
-        self._index, self._patience = index, patience
+    def __init__(self, index: Index, patience: float, cache_dir: Path | None = None) -> None:
+        """Without a folder to prepare the query model in, the index's own model reads queries."""
+        self._index, self._patience, self._cache_dir = index, patience, cache_dir
         self._resting_until = 0.0
-        self._ordinary: dict[UUID, Ordinary] = {}
+        self._readers: dict[UUID, _Reader] = {}
+        self._loading: asyncio.Task[QueryModel] | None = None
 
     @property
     def mode(self) -> Mode:
@@ -58,12 +77,26 @@ class Meaning:
     async def _embed(self, text: str) -> Embedded | None:
         builds = self._index.store.builds
         entry = builds.active.entry
-        ordinary = self._ordinary.get(entry.id) or Ordinary.of((await self._index.embed(QUERIES))[0])
-        vectors, tokens = await self._index.embed([text])
+        reader = self._readers.get(entry.id) or await self._reader_for(entry.model)
+        if reader.model:
+            vector, tokens = await self._index.inference.run(reader.model.embed, text)
+        else:
+            [vector], [tokens] = await self._index.embed([text])
         if builds.active.entry.id != entry.id:
             return None
-        self._ordinary = {entry.id: ordinary}
-        return Embedded(vectors[0], tokens[0], ordinary, entry.model.scale)
+        self._readers = {entry.id: reader}
+        # The centre knows its build and passes that on, so the direction is never used on another model's vectors.
+        return Embedded(*reader.ordinary.aim(vector), tokens, entry.model.scale, 0 if reader.model else UNTUNED_EXCESS)
+
+    async def _reader_for(self, model: Model) -> _Reader:
+        ordinary = Ordinary.of((await self._index.embed(QUERIES))[0])
+        if not (self._cache_dir and QueryModel.fits(model.fingerprint)):
+            return _Reader(ordinary, None)
+        # After a reindex, loading may outlast the search that began it.
+        self._loading = self._loading or asyncio.create_task(
+            asyncio.to_thread(QueryModel.load, self._cache_dir, model.name)
+        )
+        return _Reader(ordinary, await asyncio.shield(self._loading))
 
     async def warm_up(self) -> None:
         if self.is_local:
@@ -113,15 +146,14 @@ class Sense:
 
     async def nearest(self, shelves: Sequence[UUID], limit: int) -> Neighbours | None:
         query = await self._query()
-        return await self._meaning.nearest(shelves, query.vector, limit) if query else None
+        return await self._meaning.nearest(shelves, query.direction, limit) if query else None
 
     async def closest(self, spaces: Sequence[UUID], limit: int, instead: str = "") -> dict[UUID, float] | None:
         """The memories nearest to the query, or to another wording, in order and with their `Ordinary` closeness."""
         if not (query := await (self._embed(instead) if instead else self._query())):
             return None
-        direction, factor = query.ordinary.aim(query.vector)
-        found = await self._meaning.nearest(spaces, direction, limit)
-        return None if found is None else {i: (1 - (1 - cosine) / query.scale) * factor for i, cosine in found}
+        found = await self._meaning.nearest(spaces, query.direction, limit)
+        return None if found is None else {i: query.closeness(cosine) for i, cosine in found}
 
     def close(self) -> None:
         if self._task:

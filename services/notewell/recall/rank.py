@@ -19,19 +19,20 @@ NEIGHBOURS = 100
 class Weights(NamedTuple):
     every_word: float = 1.5  # it holds all of the query's words, as a search for a code or a name expects
     words: float = 3.5  # BM25, where a word said just before or after counts in part
-    coverage: float = 2.7  # the share of the query that those words account for
-    answers: float = 1.4  # it follows a question that has the words
-    sitting_words: float = 1.4
-    meaning: float = 2.0
+    coverage: float = 1.8  # the share of the query that those words account for
+    answers: float = 1.1  # it follows a question that has the words
+    sitting_words: float = 0.9
+    meaning: float = 2.3
+    overlap: float = -1.3  # shared words raise the cosine too, and should not count twice
     meaning_nearby: float = 0.8
     sitting_peak: float = 0.9
-    sitting_mean: float = 2.0
-    speaker: float = 3.6  # the query names who said it
-    period: float = 3.2  # it was said in or near the period that the query names
-    tells_when: float = 2.0  # the query asks when, and it says when
-    news: float = 0.6  # it brings up words that have not been used lately
-    earliness: float = 1.1  # people say what they came to say first
-    asks: float = -0.7
+    sitting_mean: float = 1.0
+    speaker: float = 3.3  # the query names who said it
+    period: float = 3.1  # it was said in or near the period that the query names
+    tells_when: float = 1.8  # the query asks when, and it says when
+    news: float = 0.4  # it brings up words that have not been used lately
+    earliness: float = 1.2  # people say what they came to say first
+    asks: float = -0.5
 
 
 WEIGHTS = Weights()
@@ -53,6 +54,8 @@ class Draft:
     scores: Floats
     # Nothing is returned on its standing alone: a word, the period or the meaning must point at it.
     found: NDArray[np.bool_]
+    # How well the words match, from 0 to 1.
+    worded: Floats
 
 
 def by_words(shelf: Shelf, query: str, now: datetime, weights: Weights = WEIGHTS) -> Draft:
@@ -73,13 +76,13 @@ def by_words(shelf: Shelf, query: str, now: datetime, weights: Weights = WEIGHTS
         inside = (early <= 0) & (late < 0)
         scores += weights.period * np.where(inside, 1, 0.7 * np.exp(-np.abs(days_off)))
         found |= inside
-    return Draft(scores, found)
+    return Draft(scores, found, draft.worded)
 
 
 def _matching(shelf: Shelf, keys: list[int], weights: Weights) -> Draft:
     postings = sorted(shelf.postings(keys), key=lambda posting: len(posting[0]))[:_MOST_TERMS]
     if not postings:
-        return Draft(np.zeros(shelf.size, np.float32), np.zeros(shelf.size, np.bool_))
+        return Draft(np.zeros(shelf.size, np.float32), np.zeros(shelf.size, np.bool_), np.zeros(shelf.size, np.float32))
     held = np.zeros((len(postings), shelf.size), np.float32)
     for row, (positions, strengths) in zip(held, postings, strict=True):
         row[positions] = strengths
@@ -90,7 +93,8 @@ def _matching(shelf: Shelf, keys: list[int], weights: Weights) -> Draft:
     for n, (together, (onward, back)) in enumerate(zip(shelf.together, _CARRIED, strict=False), 1):
         np.maximum(nearby[:, n:], held[:, :-n] * (together * onward), out=nearby[:, n:])
         np.maximum(nearby[:, :-n], held[:, n:] * (together * back), out=nearby[:, :-n])
-    scores = weights.words * _scaled(rarity @ nearby)
+    worded = _scaled(rarity @ nearby)
+    scores = weights.words * worded
     scores += (rarity * (weights.coverage / rarity.sum())) @ np.minimum(nearby, 1, out=nearby)
     scores[1:] += weights.answers * (own * shelf.asks)[:-1] * shelf.together[0]
     if len(postings) == len(keys):
@@ -99,7 +103,7 @@ def _matching(shelf: Shelf, keys: list[int], weights: Weights) -> Draft:
     by_sitting = np.add.reduceat(held, shelf.sitting_starts, axis=1)
     rarity = _rarity((by_sitting > 0).sum(axis=1, dtype=np.float32), by_sitting.shape[1])
     scores += (weights.sitting_words * _scaled(rarity @ saturated(by_sitting, shelf.sitting_lengths)))[shelf.sittings]
-    return Draft(scores, own > 0)
+    return Draft(scores, own > 0, worded)
 
 
 def with_meaning(shelf: Shelf, draft: Draft, neighbours: Neighbours, weights: Weights = WEIGHTS) -> Draft:
@@ -111,7 +115,7 @@ def with_meaning(shelf: Shelf, draft: Draft, neighbours: Neighbours, weights: We
     closeness = 0.25 + (closeness - cosines[-1]) / (4 * max(0.01, float(closeness.std())))
     close = np.zeros(shelf.size, np.float32)
     close[positions[positions >= 0]] = closeness[positions >= 0]
-    scores = draft.scores + weights.meaning * close
+    scores = draft.scores + (weights.meaning + weights.overlap * draft.worded) * close
     peak, total = np.maximum.reduceat(close, shelf.sitting_starts), np.add.reduceat(close, shelf.sitting_starts)
     scores += (weights.sitting_peak * peak + weights.sitting_mean * total / (shelf.sitting_sizes + 1))[shelf.sittings]
     shared = close * (weights.meaning_nearby / 4)
@@ -121,7 +125,7 @@ def with_meaning(shelf: Shelf, draft: Draft, neighbours: Neighbours, weights: We
     found = draft.found | (close > 0)
     # A reply such as "yes, the blue one" is found through what it replies to.
     found[1:] |= found[:-1] & (shelf.together[0] > 0)
-    return Draft(scores, found)
+    return Draft(scores, found | (draft.worded > 0), draft.worded)
 
 
 def best(shelf: Shelf, draft: Draft, limit: int) -> list[tuple[int, float]]:

@@ -29,19 +29,21 @@ class Signals(NamedTuple):
 
 # Log-odds, from `python -m training.relevance`.
 WEIGHTS = Signals(
-    constant=-0.81,
-    closeness=13.43,
-    owed_to_names=-10.62,
-    rivals=-0.44,
-    crowding=-3.3,
-    holds_every_term=0.15,
-    lacks_a_code=-3.49,
-    lacks_a_name=-1.45,
-    terms_held=-1.72,
-    terms_lacked=-1.05,
+    constant=-0.34,
+    closeness=14.25,
+    owed_to_names=-10.87,
+    rivals=-0.53,
+    crowding=-4.61,
+    holds_every_term=0.72,
+    lacks_a_code=-3.73,
+    lacks_a_name=-1.35,
+    terms_held=-1.74,
+    terms_lacked=-0.58,
 )
 # A search finds nothing unless its best memory passes the bar. Context can afford a doubtful one, and a search cannot.
-SEARCH_BAR, CONTEXT_BAR = 0.5, -1.0
+SEARCH_BAR, CONTEXT_BAR = 0.25, -1.25
+# A model that was not tuned for queries gives this much more closeness for the same odds.
+UNTUNED_EXCESS = 0.08
 # How many neighbours `rivals` and `crowding` were fitted on.
 NEIGHBOURS = 32
 
