@@ -115,7 +115,8 @@ def with_meaning(shelf: Shelf, draft: Draft, neighbours: Neighbours, weights: We
     closeness = 0.25 + (closeness - cosines[-1]) / (4 * max(0.01, float(closeness.std())))
     close = np.zeros(shelf.size, np.float32)
     close[positions[positions >= 0]] = closeness[positions >= 0]
-    scores = draft.scores + (weights.meaning + weights.overlap * draft.worded) * close
+    scores = draft.scores.copy()
+    scores += (weights.meaning + weights.overlap * draft.worded) * close
     peak, total = np.maximum.reduceat(close, shelf.sitting_starts), np.add.reduceat(close, shelf.sitting_starts)
     scores += (weights.sitting_peak * peak + weights.sitting_mean * total / (shelf.sitting_sizes + 1))[shelf.sittings]
     shared = close * (weights.meaning_nearby / 4)
