@@ -11,7 +11,7 @@ from notewell.shared.events.findings import About, Candidate, Findings, Request
 from notewell.shared.memory import Kind
 from notewell.shared.models.blocking import SURE_ALONE, blocked_in
 from notewell.shared.models.labels import ACTIONS, BLOCKED
-from notewell.shared.models.reading import Span
+from notewell.shared.models.reading import EMPTY, Span
 from notewell.shared.models.tagger import Tagger
 from notewell.shared.models.wording import fits, tidy
 from notewell.shared.text.words import terms
@@ -128,10 +128,16 @@ def _requested(tagger: Tagger, message: ReadMessage, previous: str, at: datetime
             continue
         text = _named(tagger, message, span, previous) or tidy(message.words(span))
         due_at = due_in(message.text, span, at) if span.label == "move" else None
-        # A request travels on to the writer, and what is blocked was never stored for it to name.
-        if (span.label != "move" or due_at) and not blocked_in(text, tagger.read([text])[0], SURE_ALONE):
+        if (span.label != "move" or due_at) and not _discloses(tagger, text, span):
             vague = span.label == "move" and _only_points(message.text, span)
             yield Request.model_validate({"action": span.label, "text": text, "due_at": due_at, "vague": vague})
+
+
+def _discloses(tagger: Tagger, text: str, request: Span) -> bool:
+    """A request travels on to the writer, and what is blocked was never stored for it to name."""
+    # Without its sentence, an unusual name reads like a password or a faith.
+    is_name = any(m.name in ("p", "a") and (m.start, m.end) == (request.start, request.end) for m in request.marks)
+    return bool(blocked_in(text, EMPTY if is_name else tagger.read([text])[0], SURE_ALONE))
 
 
 def _only_points(text: str, span: Span) -> bool:

@@ -12,7 +12,7 @@ from notewell.shared.models.reading import Span
 from notewell.shared.models.tagger import Tagger
 from notewell.shared.text.words import sentences
 
-_WORTH_KEEPING = 0.5
+_WORTH_KEEPING, _STANDS_ALONE = 0.5, 0.8
 _SURE_OF_CUE = 0.6
 # The privacy filter gets a message this short whole, which it then need not read again.
 _SHORT = 600
@@ -37,7 +37,7 @@ class ReadMessage:
     def statements(self) -> list[Span]:
         """The spans worth keeping, with no question or blanked block inside."""
         tagged = [span for span in self.reading.labelled(*KINDS) if span.probability >= _WORTH_KEEPING]
-        return [part for span in tagged or self._asked_for() for part in self._parts(span)]
+        return [part for span in self._joined(tagged) or self._asked_for() for part in self._parts(span)]
 
     def cued(self, label: str, statements: list[Span]) -> set[Span]:
         """The statements that a cue is about: its sentence's, a list that it opens, or else the nearest."""
@@ -68,6 +68,17 @@ class ReadMessage:
     def _sentence_at(self, offset: int) -> int:
         return max(bisect_right(self._starts, offset) - 1, 0)
 
+    def _joined(self, spans: list[Span]) -> list[Span]:
+        """A doubtful clause after a comma continues the statement before it, as does more about the same promise."""
+        joined: list[Span] = []
+        for span in spans:
+            follows = bool(joined) and self.text[joined[-1].end : span.start] == ", "
+            if follows and (span.probability < _STANDS_ALONE or _gives_the_time(span, joined[-1])):
+                joined[-1] = replace(joined[-1], end=span.end, marks=joined[-1].marks + span.marks)
+            else:
+                joined.append(span)
+        return joined
+
     def _asked_for(self) -> Iterator[Span]:
         """What follows "remember" is kept even where the tagger sees nothing lasting in it."""
         if self.reading.labelled(*BLOCKED, *ACTIONS):
@@ -89,6 +100,12 @@ class ReadMessage:
         for start, end in sentences(words):
             if not _QUESTION.search(words, start, end):
                 yield _within(span, span.start + start, span.start + len(words[:end].rstrip(_PUNCTUATION)))
+
+
+def _gives_the_time(span: Span, promise: Span) -> bool:
+    """As in "Ana will send it, she says by Friday"."""
+    own, earlier = ({mark.name for mark in each.marks} for each in (span, promise))
+    return span.label == promise.label == "commitment" and {"x", "d"} <= own and "d" not in earlier
 
 
 def _within(span: Span, start: int, end: int) -> Span:

@@ -19,6 +19,8 @@ _MEMBERS = np.array([[label in group for group in _GROUPS] for label in LABELS],
 _BLOCK_ODDS = 3.0
 # One token this likely to be blocked is blocked, and takes a statement around it along.
 _BLOCKS_ALONE = 0.4
+# With no word or comma between it and blocked words, a statement any less sure than this is part of them.
+_STANDS_APART = 0.95
 # Neighbouring tokens are not independent witnesses.
 _TOKEN_WEIGHT = 0.5
 _POSSIBLE_CUT = 0.02
@@ -115,8 +117,11 @@ class _Tokens:
     def stretches(self) -> Iterator[tuple[int, int, int]]:
         """Each span's group, its first token and the token after its last."""
         alarming = self.groups[:, _BLOCK] > _BLOCKS_ALONE
-        for group, first, last in self._likeliest_path():
-            if group == _KEEP and alarming[first:last].any():
+        path = self._likeliest_path()
+        blocked_edges = {edge for group, *edges in path if group == _BLOCK for edge in edges}
+        for group, first, last in path:
+            runs_on = bool(blocked_edges & {first, last}) and self.groups[first:last, _KEEP].mean() < _STANDS_APART
+            if group == _KEEP and (runs_on or alarming[first:last].any()):
                 yield _BLOCK, first, last
             elif group == _BLOCK and self.groups[first:last, _BLOCK].max() < 1 / (1 + _BLOCK_ODDS):
                 # The path crossed these words only to save a cut.
