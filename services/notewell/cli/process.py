@@ -1,8 +1,10 @@
 """What `serve` and `run` share: settings, models, the runtime, and an HTTP server that stops on a signal."""
 
 import asyncio
+import gc
 import signal
 import socket
+import sys
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
@@ -19,6 +21,7 @@ from notewell.shared.postgres import Pool
 from notewell.shared.runtime import Runtime
 
 _DRAIN_SECONDS = 5
+_SWITCH_SECONDS = 0.0005
 
 
 def configured() -> Config:
@@ -48,7 +51,7 @@ def bound(host: str, port: int) -> socket.socket:
 @asynccontextmanager
 async def running(config: Config, pool: Pool, bus: Bus) -> AsyncIterator[Runtime]:
     async with AsyncExitStack() as stack:
-        inference = Inference(config.inference_threads)
+        inference = Inference(config.inference_threads, in_background=True)
         stack.callback(inference.close)
         yield Runtime(config, pool, bus, inference, stack)
 
@@ -81,6 +84,10 @@ async def serve_until_signalled(
 
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop)
+    # What was loaded at start lives as long as the process, and walking it in each collection would pause reads.
+    gc.freeze()
+    # A thread that wants the GIL otherwise waits 5 ms for it, which is longer than a whole search.
+    sys.setswitchinterval(_SWITCH_SECONDS)
     listening.listen(2048)
     when_ready()
     await server.serve([listening])

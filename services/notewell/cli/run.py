@@ -23,7 +23,7 @@ from notewell.shared.bus.kafka import KafkaBus, open_kafka
 from notewell.shared.config import Config
 from notewell.shared.errors import SetupError
 from notewell.shared.health import health_routes
-from notewell.shared.problems import answer_with_problems
+from notewell.shared.problems import NO_TELEMETRY, answer_with_problems
 from notewell.shared.runtime import Runtime
 from notewell.writer import app as writer
 
@@ -75,7 +75,7 @@ async def _start(runtime: Runtime, service: str) -> FastAPI:
     config = runtime.config
     if service == "gateway":
         return await gateway.start(runtime, await remote_recall.connect(runtime))
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(openapi_url=None, telemetry=NO_TELEMETRY)
     answer_with_problems(app)
     match service:
         case "extractor":

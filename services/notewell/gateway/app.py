@@ -36,7 +36,7 @@ from notewell.gateway.tokens import Tokens
 from notewell.gateway.web import app as web
 from notewell.gateway.web import links
 from notewell.shared.health import health_routes
-from notewell.shared.problems import MEDIA_TYPE, Problem, answer_with_problems
+from notewell.shared.problems import MEDIA_TYPE, NO_TELEMETRY, Problem, answer_with_problems
 from notewell.shared.recall_api import Recall
 from notewell.shared.runtime import Runtime
 
@@ -97,6 +97,7 @@ def api() -> FastAPI:
     app = Api(
         title="Notewell",
         version=version("notewell"),
+        telemetry=NO_TELEMETRY,
         docs_url=None,
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,

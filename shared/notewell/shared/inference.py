@@ -1,6 +1,8 @@
 """Runs the models off the event loop."""
 
 import asyncio
+import os
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -10,13 +12,20 @@ P = ParamSpec("P")
 A = TypeVar("A")
 T = TypeVar("T")
 _SLICE = 8
+_BACKGROUND_NICENESS = 15
+
+
+def _give_way() -> None:
+    """Only on Linux does a thread have a priority of its own."""
+    if sys.platform == "linux":
+        os.nice(_BACKGROUND_NICENESS)
 
 
 class Inference:
-    """Threads for background work. A read never queues here, so a chat does not wait behind ingest."""
+    """Reads and background work each have their own, so a chat does not wait behind ingest."""
 
-    def __init__(self, threads: int) -> None:
-        self._executor = ThreadPoolExecutor(threads, "inference")
+    def __init__(self, threads: int, *, in_background: bool = False) -> None:
+        self._executor = ThreadPoolExecutor(threads, "inference", _give_way if in_background else None)
 
     async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._executor, partial(function, *args, **kwargs))

@@ -6,6 +6,7 @@ from http import HTTPStatus
 import structlog
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.telemetry import TelemetryConfig
 from pydantic import BaseModel, computed_field
 from starlette.exceptions import HTTPException
 
@@ -14,6 +15,8 @@ from notewell.shared.fields import explain
 from notewell.shared.logs import cause_of
 from notewell.shared.postgres import PASSING_FAULTS
 
+# FastAPI would hand validation failures and error messages, which quote users' text, to any OpenTelemetry provider.
+NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
 MEDIA_TYPE = "application/problem+json"
 _STATUSES = {
     Code.UNAUTHENTICATED: 401,
