@@ -176,3 +176,25 @@ def test_an_organizations_own_terms_are_never_kept(local):
 def test_forgetting_what_was_never_kept_removes_nothing(local):
     said(local, *(f"I work in the {city} office." for city in ("Leeds", "Oslo", "Porto")), "I prefer detailed answers.")
     assert said(local, "Please forget who my manager is.")[0]["outcome"] == "nothing"
+
+
+def test_forgetting_what_was_just_said_removes_only_that(local):
+    said(local, "I run the Leeds depot.", "I prefer short answers.", "Please forget what I just said.")
+    assert local.person().texts() == ["I run the Leeds depot"]
+
+
+def test_a_new_name_in_a_role_that_one_person_holds_replaces_the_old(local):
+    said(local, "My manager is Imogen Vale.", "My manager is Otto Brandt.")
+    assert local.person().texts() == ["My manager is Otto Brandt"]
+
+
+def test_short_harmless_notes_and_similar_tickets_added_by_hand_all_stay(local):
+    notes = ["Our CFO is Marguerite", "Locker 56 is mine", "The voucher code for the fair is MAY25"]
+    notes += [f"Bay {number} holds order PX-{1000 + number}" for number in range(40)]
+    for note in notes:
+        local.person().add(note)
+    assert sorted(local.person().texts()) == sorted(notes)
+
+
+def test_a_disclosure_without_its_subject_is_refused(local):
+    assert local.person().status("POST", "/v1/memories", {"text": "Is allergic to peanuts"}) == 422

@@ -143,3 +143,9 @@ def test_a_verdict_on_unrelated_words_neither_merges_nor_lightly_replaces():
 def test_naming_a_memory_in_wholly_other_words_takes_a_surer_verdict():
     office = memory("I work in the Porto office")
     assert [naming.the_one("where I sit", [office], [chance]) for chance in (0.7, 0.95)] == [None, office]
+
+
+def test_a_forget_that_names_one_firm_is_not_about_another():
+    coffee = memory("We buy our coffee from Halvorsen")
+    asked = ("that we buy coffee from Brenlow", "the coffee from Halvorsen", "where we buy coffee")
+    assert [naming.lacks_a_name(request, coffee) for request in asked] == [True, False, False]

@@ -1,5 +1,6 @@
 """Decides which memories a request such as "forget the offsite" names. When unsure, it names none."""
 
+import re
 from collections.abc import Sequence
 
 from notewell.shared.memory import Group
@@ -7,6 +8,7 @@ from notewell.shared.text.words import terms
 from notewell.writer.stored import Stored
 
 _NAMED, _NAMED_IN_OTHER_WORDS, _CLEAR_LEAD = 0.5, 0.9, 0.25
+_NAME = re.compile(r"(?<=\w )[A-Z]\w+")
 
 
 def whole_subject(request: str, near: Sequence[Stored]) -> Stored | None:
@@ -20,6 +22,12 @@ def whole_subject(request: str, near: Sequence[Stored]) -> Stored | None:
     exact = [stored for stored in fitting.values() if asked == set(terms(stored.title))]
     candidates = exact or list(fitting.values())
     return candidates[0] if len(candidates) == 1 else None
+
+
+def lacks_a_name(request: str, stored: Stored) -> bool:
+    """However alike the rest, "the coffee from Brenlow" is not a memory that names only some other firm."""
+    asked, held = ({term for name in _NAME.findall(text) for term in terms(name)} for text in (request, stored.text))
+    return bool(asked - set(terms(stored.text))) and bool(held - set(terms(request)))
 
 
 def the_one(request: str, near: Sequence[Stored], chances: Sequence[float]) -> Stored | None:

@@ -7,11 +7,13 @@ from notewell.shared.events.findings import Request
 from notewell.shared.events.pipeline import Learn
 from notewell.shared.memory import CommitmentState, Scope, Source, Status
 from notewell.shared.text.hashing import fingerprint
+from notewell.shared.vectors.base import Vector
 from notewell.writer import naming, neighbours, permissions, removal, review, store
 from notewell.writer.desk import Job
 from notewell.writer.stored import Stored
 
 _CONSIDERED = 5
+_JUST_SAID, _MEANS_THE_SAME = ("the last thing I told you", "what I just said"), 0.92
 # A turn's own lane keeps it behind the person's earlier turns, and a later turn can carry the same bus time.
 _TICK = timedelta(milliseconds=1)
 
@@ -44,6 +46,25 @@ async def _named(job: Job, request: Request, near: list[Stored]) -> Stored | Non
     return naming.the_one(request.text, near, [verdict.names for verdict in verdicts])
 
 
+async def _points_back(job: Job, vector: Vector | None) -> bool:
+    """Whether the request means "what I just said", in any language that the embedder knows."""
+    known = [(await job.desk.vector_of(text, job.work.caller.org_id))[0] for text in _JUST_SAID]
+    return vector is not None and any(other is not None and other @ vector >= _MEANS_THE_SAME for other in known)
+
+
+async def _learned_last(job: Job, among: Reach) -> list[Stored]:
+    """From the person's latest turn in this chat that left a memory."""
+    return await store.within(
+        job.connection,
+        among,
+        """m.status = 'kept' AND m.id IN (SELECT memory_id FROM evidence WHERE org_id = $6 AND turn_id = (
+               SELECT turn_id FROM evidence e WHERE org_id = $6 AND chat_id = $7 AND speaker_id = $3
+               ORDER BY said_at DESC, (SELECT seq FROM memories WHERE id = e.memory_id) DESC LIMIT 1))""",
+        job.work.caller.org_id,
+        job.work.chat and job.work.chat.id,
+    )
+
+
 async def _forget(job: Job, request: Request, among: Reach) -> None:
     def removable(stored: Stored) -> bool:
         in_the_record = stored.scope == Scope.WORKSPACE and stored.status == Status.KEPT
@@ -56,13 +77,16 @@ async def _forget(job: Job, request: Request, among: Reach) -> None:
         """Apart, so that one memory's history cannot crowd out the rivals that make a request unclear."""
 
         def wanted(stored: Stored) -> bool:
-            return removable(stored) and (stored.status == Status.SUPERSEDED) == superseded
+            is_wanted = removable(stored) and (stored.status == Status.SUPERSEDED) == superseded
+            return is_wanted and not naming.lacks_a_name(request.text, stored)
 
         return (await neighbours.nearest(job, among, request.text, vector, wanted=wanted, limit=_CONSIDERED))[0]
 
     current, past = await nearest(superseded=False), await nearest(superseded=True)
     named: list[Stored] = []
-    if example := naming.whole_subject(request.text, current + past):
+    if job.turn_id and await _points_back(job, vector):
+        named = list(filter(removable, await _learned_last(job, among)))
+    elif example := naming.whole_subject(request.text, current + past):
         in_subject = await store.within(job.connection, among, "m.subject_id = $6", example.subject_id)
         named = list(filter(removable, in_subject))
     elif one := await _named(job, request, current) or naming.the_one(request.text, past, [0] * len(past)):

@@ -12,7 +12,7 @@ P = ParamSpec("P")
 A = TypeVar("A")
 T = TypeVar("T")
 _SLICE = 8
-_BACKGROUND_NICENESS = 15
+_BACKGROUND_NICENESS = 5
 
 
 def _give_way() -> None:
