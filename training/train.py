@@ -7,9 +7,10 @@ from pathlib import Path
 from notewell.shared.models.checkpoint import Checkpoint
 from notewell.shared.models.tagger import DEFAULT_BASE
 from notewell.shared.models.vocabulary import Pieces
-from notewell.shared.models.weights import SHIPPED, write_weights
+from notewell.shared.models.weights import SHIPPED, Weights, write_weights
 from training.augment import Messages
-from training.corpus import held_out, parse_message, parse_pairs, read
+from training.contrasts import draw_contrasts
+from training.corpus import Message, Pair, held_out, parse_message, parse_pairs, read
 from training.examples import Example, message_example, pair_example
 from training.fit import fit
 from training.pairs import Pairs
@@ -29,9 +30,9 @@ def main() -> None:
     rng = random.Random(arguments.seed)
     base = Checkpoint.open(arguments.base)
     pieces = Pieces(base.folder / "sentencepiece.bpe.model")
-    corpus = [message for message in read("spans", parse_message) if not held_out(message.text)]
+    corpus, lines = _training_lines()
     messages = Messages(corpus, rng)
-    pairs = Pairs([line for line in read("pairs", parse_pairs) if not held_out(line[0].stored)], corpus, rng)
+    pairs = Pairs(lines, corpus, rng)
 
     def draw() -> list[Example]:
         spans = [message_example(message, pieces) for message in messages.draw()]
@@ -39,7 +40,26 @@ def main() -> None:
 
     arrays = fit(base, draw, arguments.epochs, arguments.rate, rng).arrays()
     write_weights(arguments.output, arrays | fit_sieve(messages.draw(), base, pieces, rng), base.fingerprint())
+    close(base, arguments.output, random.Random(arguments.seed))
     report(base, arguments.output)
+
+
+def close(base: Checkpoint, file: Path, rng: random.Random) -> None:
+    """Two short epochs on contrasting pairs, among enough of the usual examples to keep the rest as it is."""
+    pieces = Pieces(base.folder / "sentencepiece.bpe.model")
+    corpus, lines = _training_lines()
+    pairs, messages = draw_contrasts(corpus, rng)
+    pairs += rng.sample(Pairs(lines, corpus, rng).draw(), 2200)
+    messages += rng.sample(Messages(corpus, rng).draw(), 3000)
+    examples = [pair_example(pair, pieces) for pair in pairs]
+    examples += [message_example(message, pieces) for message in messages]
+    start = Weights(file).all()
+    write_weights(file, start | fit(base, lambda: examples, 2, 1.1e-4, rng, start).arrays(), base.fingerprint())
+
+
+def _training_lines() -> tuple[list[Message], list[list[Pair]]]:
+    messages = [message for message in read("spans", parse_message) if not held_out(message.text)]
+    return messages, [line for line in read("pairs", parse_pairs) if not held_out(line[0].stored)]
 
 
 if __name__ == "__main__":
