@@ -9,6 +9,8 @@ from training.corpus import Message, Pair, Run
 IGNORED = -100
 # In a seed file, untagged text may still be a cue or a request.
 UNTAGGED = len(LABELS)
+# A note of which it is known only that nothing in it is blocked.
+HARMLESS = UNTAGGED + 1
 # Untagged text may hold names and times that nobody marked.
 UNMARKED = len(MARKS)
 # A pair that is known to replace or repeat, but not which.
@@ -56,6 +58,14 @@ def message_example(message: Message, pieces: Pieces) -> Example:
         previous = run
     ids = [Pieces.OPEN, *ids[: WINDOW - 2], Pieces.CLOSE]
     return Example(ids, [Role.ASSISTANT if message.assistant else Role.USER] * len(ids), tokens)
+
+
+def note_example(text: str, pieces: Pieces) -> Example:
+    ids = pieces.encode(text, WINDOW)
+    # The closing full stop belongs to no span.
+    inside = len(ids) - 2 - text.endswith(".")
+    tokens = [(IGNORED,) * 4] + [(HARMLESS, IGNORED, IGNORED, IGNORED)] * inside
+    return Example(ids, [Role.USER] * len(ids), tokens)
 
 
 def _mark(run: Run) -> int:

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from notewell.shared.models import labels
 from notewell.shared.models.checkpoint import Checkpoint, Floats
-from training.examples import IGNORED, RELATED, UNMARKED, UNTAGGED, Example
+from training.examples import HARMLESS, IGNORED, RELATED, UNMARKED, UNTAGGED, Example
 from training.network import Network
 
 _BATCH_TOKENS = 768
@@ -22,8 +22,9 @@ _WORD_NOISE = 0.3
 _PAIR_WEIGHT = 8
 
 # Each row lists the outputs that count as right for a target.
-_RIGHT_LABELS = torch.eye(UNTAGGED + 1, UNTAGGED, dtype=torch.bool)
+_RIGHT_LABELS = torch.eye(HARMLESS + 1, UNTAGGED, dtype=torch.bool)
 _RIGHT_LABELS[UNTAGGED] = torch.tensor([n in ("none", *labels.CUES, *labels.ACTIONS[1:]) for n in labels.LABELS])
+_RIGHT_LABELS[HARMLESS] = torch.tensor([name not in labels.BLOCKED for name in labels.LABELS])
 _RIGHT_MARKS = torch.eye(UNMARKED + 1, UNMARKED, dtype=torch.bool)
 _RIGHT_MARKS[UNMARKED] = torch.tensor([name != "r" for name in labels.MARKS])
 _RIGHT_RELATIONS = torch.eye(RELATED + 1, RELATED, dtype=torch.bool)

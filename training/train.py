@@ -11,8 +11,9 @@ from notewell.shared.models.weights import SHIPPED, Weights, write_weights
 from training.augment import Messages
 from training.contrasts import draw_contrasts
 from training.corpus import Message, Pair, held_out, parse_message, parse_pairs, read
-from training.examples import Example, message_example, pair_example
+from training.examples import Example, message_example, note_example, pair_example
 from training.fit import fit
+from training.notes import Notes
 from training.pairs import Pairs
 from training.sieve import fit_sieve
 from training.validate import report
@@ -40,8 +41,28 @@ def main() -> None:
 
     arrays = fit(base, draw, arguments.epochs, arguments.rate, rng).arrays()
     write_weights(arguments.output, arrays | fit_sieve(messages.draw(), base, pieces, rng), base.fingerprint())
+    refine(base, arguments.output, random.Random(arguments.seed))
     close(base, arguments.output, random.Random(arguments.seed))
     report(base, arguments.output)
+
+
+def refine(base: Checkpoint, file: Path, rng: random.Random) -> None:
+    """Two epochs on bare notes, with half of the usual examples so that nothing is unlearned."""
+    pieces = Pieces(base.folder / "sentencepiece.bpe.model")
+    corpus, lines = _training_lines()
+    messages, pairs, notes = Messages(corpus, rng), Pairs(lines, corpus, rng), Notes(lines, corpus, rng)
+
+    def draw() -> list[Example]:
+        spans = [message for message in messages.draw() if rng.random() < 0.5] + notes.blocked()
+        compared = [pair for pair in pairs.draw() if rng.random() < 0.5] + notes.pairs()
+        return [
+            *(message_example(message, pieces) for message in spans),
+            *(pair_example(pair, pieces) for pair in compared),
+            *(note_example(text, pieces) for text in notes.harmless()),
+        ]
+
+    start = Weights(file).all()
+    write_weights(file, start | fit(base, draw, 2, 1e-4, rng, start).arrays(), base.fingerprint())
 
 
 def close(base: Checkpoint, file: Path, rng: random.Random) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from notewell.privacy_filter.org_terms import mentions
 from notewell.shared.events.findings import Candidate
 from notewell.shared.memory import Category, Kind
-from notewell.shared.models.blocking import SURE_ALONE, Hit, blocked_in
+from notewell.shared.models.blocking import SURE_ALONE, SURE_FROM_A_CHAT, Hit, blocked_in
 from notewell.shared.models.labels import KINDS
 from notewell.shared.models.tagger import Tagger
 from notewell.shared.models.wording import fits, tidy
@@ -48,7 +48,7 @@ class _Check:
             return Screened([], list(dict.fromkeys(refused)))
         else:
             hits = []
-        hits += self._hits(text, SURE_ALONE)
+        hits += self._hits(text, SURE_FROM_A_CHAT if candidate.sentence else SURE_ALONE)
         blocked = [hit.category for hit in hits] + [Category.ORG_TERM] * mentions(text, self.org_terms)
         kept = self._remainders(candidate, hits) if blocked else [candidate.model_copy(update={"quote": quote})]
         if quote != candidate.quote:

@@ -7,9 +7,9 @@ from notewell.shared.models.labels import BLOCKED
 from notewell.shared.models.reading import Reading
 from notewell.shared.text.secrets import find_formatted
 
-# A statement read without its message needs this much to be refused. A wrong guess there turns away a note that
-# someone chose to save, where in a message it only passes over a remark.
-SURE_ALONE = 0.85
+# A statement read without its message needs this much to be refused. A wrong guess turns away a note that someone
+# chose to save, where for a statement from a chat it only passes over a remark.
+SURE_ALONE, SURE_FROM_A_CHAT = 0.85, 0.5
 
 
 class Hit(NamedTuple):
