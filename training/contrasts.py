@@ -1,4 +1,4 @@
-"""Examples for the closing epochs, against the shortcut that "we decided" or "now" makes a replacement."""
+"""Examples for the closing epoch, against the shortcut that "we decided" or "now" makes a replacement."""
 
 import random
 from collections.abc import Sequence

@@ -66,7 +66,7 @@ def refine(base: Checkpoint, file: Path, rng: random.Random) -> None:
 
 
 def close(base: Checkpoint, file: Path, rng: random.Random) -> None:
-    """Two short epochs on contrasting pairs, among enough of the usual examples to keep the rest as it is."""
+    """One short epoch on contrasting pairs, among enough of the usual examples to keep the rest as it is."""
     pieces = Pieces(base.folder / "sentencepiece.bpe.model")
     corpus, lines = _training_lines()
     pairs, messages = draw_contrasts(corpus, rng)
@@ -75,7 +75,7 @@ def close(base: Checkpoint, file: Path, rng: random.Random) -> None:
     examples = [pair_example(pair, pieces) for pair in pairs]
     examples += [message_example(message, pieces) for message in messages]
     start = Weights(file).all()
-    write_weights(file, start | fit(base, lambda: examples, 2, 1.1e-4, rng, start).arrays(), base.fingerprint())
+    write_weights(file, start | fit(base, lambda: examples, 1, 6e-5, rng, start).arrays(), base.fingerprint())
 
 
 def _training_lines() -> tuple[list[Message], list[list[Pair]]]:

@@ -190,6 +190,7 @@ def test_a_new_name_in_a_role_that_one_person_holds_replaces_the_old(local):
 
 def test_short_harmless_notes_and_similar_tickets_added_by_hand_all_stay(local):
     notes = ["Our CFO is Marguerite", "Locker 56 is mine", "The voucher code for the fair is MAY25"]
+    notes += ["Our docs live at https://docs.example.com/v2/start"]
     notes += [f"Bay {number} holds order PX-{1000 + number}" for number in range(40)]
     for note in notes:
         local.person().add(note)

@@ -72,7 +72,9 @@ def test_a_pasted_reply_is_kept_without_what_is_blocked(platform):
     assert ("line 12", "blocked") in [(problem["where"], problem["reason"]) for problem in report["problems"]]
     lead = next(memory for memory in sam.memories() if memory["text"] == "Leads the payments team at Café Müller.")
     assert (lead["origin"]["source"], lead["said_at"][:10]) == ("import", "2025-11-20")
-    wait_until(lambda: platform.tables_holding("diabetes") == [], "the bus to be drained", seconds=30)
+    # Other tests' chats may have put the word in the archive.
+    wait_until(lambda: set(platform.tables_holding("diabetes")) <= {"passages"}, "the bus to be drained", seconds=30)
+    assert platform.sql("SELECT FROM passages WHERE org_id = $1", platform.org) == []
     assert "diabetes" not in platform.deployment.logs()
 
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from notewell.shared.memory import Group
+from notewell.shared.models.tagger import NAMES
 from notewell.shared.text.words import terms
 from notewell.writer.stored import Stored
 
-_NAMED, _NAMED_IN_OTHER_WORDS, _CLEAR_LEAD = 0.5, 0.9, 0.25
+_NAMED_IN_OTHER_WORDS, _CLEAR_LEAD = 0.9, 0.25
 _NAME = re.compile(r"(?<=\w )[A-Z]\w+")
 
 
@@ -38,9 +39,9 @@ def the_one(request: str, near: Sequence[Stored], chances: Sequence[float]) -> S
     holding_every_word = [stored for stored in near if asked and shared[stored.id] == asked]
     if holding_every_word:
         return holding_every_word[0] if len(holding_every_word) == 1 else None
-    if not ranked or ranked[0][0] < (_NAMED if shared[ranked[0][1].id] else _NAMED_IN_OTHER_WORDS):
+    if not ranked or ranked[0][0] < (NAMES if shared[ranked[0][1].id] else _NAMED_IN_OTHER_WORDS):
         return None
-    rivals = [stored for chance, stored in ranked if chance >= _NAMED and ranked[0][0] - chance < _CLEAR_LEAD]
+    rivals = [stored for chance, stored in ranked if chance >= NAMES and ranked[0][0] - chance < _CLEAR_LEAD]
     # Among memories that the model cannot tell apart, only words that the others lack can single one out.
     for stored in rivals:
         if all(shared[other.id] < shared[stored.id] for other in rivals if other is not stored):

@@ -8,10 +8,10 @@ from typing import Literal
 
 from notewell.shared.events.findings import About
 from notewell.shared.memory import CommitmentState, Kind, Scope, Source, Status
+from notewell.shared.models.tagger import REPEATS, REPLACES
 from notewell.shared.text.words import terms
 from notewell.writer.stored import Stored
 
-_LIKELY = 0.6
 # Someone who adds a statement themselves means it to stand, so only a sure verdict may merge or replace it.
 _SURE = 0.97
 # With no word in common, a verdict has less to go on.
@@ -96,25 +96,26 @@ def _has_new_time(new: Stored, stored: Stored) -> bool:
     return stored.due_at is None or abs(new.due_at - stored.due_at) > _SAME_TIME
 
 
-def _repeats(new: Stored, compared: Compared, threshold: float) -> bool:
+def _repeats(new: Stored, compared: Compared) -> bool:
     stored = compared.stored
     # However sure the verdict, words that someone typed themselves are not swallowed by a memory that lacks them.
     if _has_new_number(new, stored) or (new.source in _DELIBERATE and not set(new.terms) <= set(stored.terms)):
         return False
-    return compared.repeats >= threshold and compared.closeness >= _REWORDED
+    return compared.repeats >= (_SURE if new.source in _DELIBERATE else REPEATS) and compared.closeness >= _REWORDED
 
 
-def _replaces(new: Stored, compared: Compared, threshold: float) -> bool:
+def _replaces(new: Stored, compared: Compared) -> bool:
+    # A waiting statement only proposes to replace, and someone will see what.
+    is_final = new.source in _DELIBERATE and new.status == Status.KEPT
     if set(new.terms).isdisjoint(compared.stored.terms):
-        return new.source not in _DELIBERATE and compared.replaces >= _WITHOUT_SHARED_WORDS
-    return compared.replaces >= threshold
+        return not is_final and compared.replaces >= _WITHOUT_SHARED_WORDS
+    return compared.replaces >= (_SURE if is_final else REPLACES)
 
 
 def relate(new: Stored, compared: Sequence[Compared]) -> Relation:
     deliberate = new.source in _DELIBERATE
-    threshold = _SURE if deliberate else _LIKELY
     live = [c for c in compared if c.stored.status not in REFUSED]
-    same = sorted((c for c in live if _repeats(new, c, threshold)), key=lambda c: -c.repeats)
+    same = sorted((c for c in live if _repeats(new, c)), key=lambda c: -c.repeats)
     refused = tuple(c.stored for c in compared if c.stored.status in REFUSED and c.repeats >= _PLAUSIBLE)
     # Once someone has added it again by hand, the kept copy counts and the refusal does not.
     if refused and not deliberate and not any(c.stored.status == Status.KEPT for c in same):
@@ -128,7 +129,7 @@ def relate(new: Stored, compared: Sequence[Compared]) -> Relation:
     replaced = tuple(
         c.stored
         for c in live
-        if (_replaces(new, c, threshold) or c in same)
+        if (_replaces(new, c) or c in same)
         and c.stored.status == Status.KEPT
         and c.stored.project_id == new.project_id
         and (c.stored.kind == Kind.COMMITMENT) == (new.kind == Kind.COMMITMENT)
