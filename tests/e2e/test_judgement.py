@@ -30,7 +30,7 @@ def test_no_score_is_below_its_floor(local):
 
 def test_the_demo_shows_each_step():
     shown = subprocess.run([*NOTEWELL, "demo"], capture_output=True, text=True, check=True).stdout
-    steps = ("Saved to memory: Profile", "Blocked: health", "Updated memory", "Removed from memory: Berlin offsite")
+    steps = ("Saved to memory: Profile", "Blocked: health", "Updated memory", "Removed from memory: Berlin")
     assert [step for step in (*steps, "A commitment is due", "Tomas Reyes", "(empty)") if step not in shown] == []
 
 

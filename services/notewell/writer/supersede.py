@@ -109,7 +109,8 @@ def _replaces(new: Stored, compared: Compared) -> bool:
     is_final = new.source in _DELIBERATE and new.status == Status.KEPT
     if set(new.terms).isdisjoint(compared.stored.terms):
         return not is_final and compared.replaces >= _WITHOUT_SHARED_WORDS
-    return compared.replaces >= (_SURE if is_final else REPLACES)
+    only_the_last_word_differs = new.terms[:-1] == compared.stored.terms[:-1] and _has_new_number(new, compared.stored)
+    return compared.replaces >= (_SURE if is_final and not only_the_last_word_differs else REPLACES)
 
 
 def relate(new: Stored, compared: Sequence[Compared]) -> Relation:
