@@ -56,9 +56,9 @@ class Extractor:
             item.question = question_for(self.tagger, exchange_of(work, work.command, situation))
             if item.question is None:
                 metrics.MODEL_CALLS.labels("gated").inc()
-        if self._model:
-            for line in item.work.lines:
-                [line.text] = mask(self.tagger, [line.text])
+        for line in item.work.lines:
+            if self._model or self.tagger.has_read(line.text):
+                [line.text], line.masked = mask(self.tagger, [line.text]), True
         return item
 
     async def _queue_for_model(self, items: Sequence[Waiting], situations: Sequence[Situation]) -> list[Waiting]:

@@ -39,7 +39,7 @@ def cleared(tagger: Tagger, work: Work, org_terms: Sequence[str]) -> tuple[Work,
     screened = screen(tagger, candidates, [org_terms] * len(candidates))
     blocked = {*work.findings.blocked, *(category for one in screened for category in one.blocked)}
     findings = Findings(candidates=[kept for one in screened for kept in one.kept], blocked=sorted(blocked))
-    masked = mask(tagger, [line.text for line in work.lines])
+    masked = [line.text if line.masked else mask(tagger, [line.text])[0] for line in work.lines]
     parcel = Parcel(
         lines=[line.model_copy(update={"text": text}) for line, text in zip(work.lines, masked, strict=True)],
         chat_title=mask(tagger, [chat.title])[0] if work.lines and chat and chat.title else None,

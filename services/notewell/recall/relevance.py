@@ -119,8 +119,8 @@ class Judge:
 
     def best_case(self, candidate: Candidate) -> float:
         """The score if a shared name turns out to count for nothing against it."""
-        is_open = not self._by_words and candidate.owed_to_names is None
-        return self.score(candidate) - is_open * self._weights.owed_to_names * self.signals(candidate).owed_to_names
+        is_open = not self._by_words and candidate.owed_to_names is None and self.shares_only_names(candidate)
+        return self.score(candidate) - is_open * self._weights.owed_to_names * _USUALLY_OWED_TO_NAMES
 
     def shortlist(self, candidates: Mapping[K, Candidate], bar: float) -> list[K]:
         """Those worth reading from Postgres, most promising first."""

@@ -11,7 +11,7 @@ from typing import ParamSpec, TypeVar
 P = ParamSpec("P")
 A = TypeVar("A")
 T = TypeVar("T")
-_SLICE = 8
+SLICE = 8
 _BACKGROUND_NICENESS = 5
 
 
@@ -32,7 +32,7 @@ class Inference:
 
     async def map(self, function: Callable[[A], T], items: Sequence[A]) -> list[T]:
         """In small slices, so that a full batch uses every thread and leaves gaps for the other stages."""
-        slices = [items[start : start + _SLICE] for start in range(0, len(items), _SLICE)]
+        slices = [items[start : start + SLICE] for start in range(0, len(items), SLICE)]
         done = await asyncio.gather(*(self.run(lambda some: [*map(function, some)], some) for some in slices))
         return [result for results in done for result in results]
 

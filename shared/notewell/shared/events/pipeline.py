@@ -121,6 +121,8 @@ class Line(BaseModel):
     role: str
     speaker: str | None = None
     text: str
+    # Set by the extractor where masking cost it nothing, so that the privacy filter need not read the text again.
+    masked: bool = False
 
 
 class Work(BaseModel):

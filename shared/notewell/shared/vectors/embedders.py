@@ -1,5 +1,6 @@
 """The models that can make an index's vectors: one on this machine, or a provider's."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from notewell.shared.inference import Inference
+from notewell.shared.inference import SLICE, Inference
 from notewell.shared.models.checkpoint import Checkpoint
 from notewell.shared.models.embedder import DEFAULT_EMBEDDER, LocalEmbedder
 from notewell.shared.vectors.base import Vector
@@ -49,7 +50,9 @@ class OnThisMachine:
         self._model = LocalEmbedder(model, checkpoint, cache_dir)
 
     async def embed(self, texts: Sequence[str], inference: Inference) -> tuple[Vector, list[int]]:
-        return await inference.run(self._model.embed, texts)
+        slices = [texts[start : start + SLICE] for start in range(0, len(texts) or 1, SLICE)]
+        parts = await asyncio.gather(*(inference.run(self._model.embed, some) for some in slices))
+        return np.concatenate([vectors for vectors, _ in parts]), [count for _, tokens in parts for count in tokens]
 
     async def close(self) -> None:
         """It holds only memory."""
