@@ -10,10 +10,10 @@ from collections import defaultdict
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tests.benchmarks.ours import Driver
+from tests.benchmarks.ours import Driver, cpu_seconds
 from tests.benchmarks.seeding import seed
 from tests.benchmarks.timing import took
-from tests.benchmarks.workload import workload
+from tests.benchmarks.workload import turns, workload
 from tests.support import deployments
 from tests.support.platform import run_alone
 
@@ -42,8 +42,8 @@ def reads(driver, work):
 
 def writes(driver, work, size):
     person, texts = driver.person(), iter(workload(seed=9).statements)
-    ids = [memory["id"] for memory in person("GET", f"/v1/memories?limit={size // 20}")["memories"]]
     yield "Add by hand", usually(lambda: person("POST", "/v1/memories", {"text": f"{next(texts)} now"}, 422))
+    ids = [memory["id"] for memory in person("GET", f"/v1/memories?limit={size // 20}")["memories"]]
     yield "Drop a twentieth at once", took(person, "POST", "/v1/memories/review", {"action": "drop", "ids": ids})
     yield "Keep them at once", took(person, "POST", "/v1/memories/review", {"action": "keep", "ids": ids})
     person("PATCH", "/v1/me/settings", {"daily_suggestions": True})
@@ -51,6 +51,17 @@ def writes(driver, work, size):
     yield "Past-chat search, a tenth as many turns", driver.searches("/v1/chats/search", work.queries)["p50"] / 1000
     yield "Daily suggestions", took(person, "POST", "/v1/me/suggestions/runs?wait=true")
     yield "Delete one", usually(lambda: person("DELETE", f"/v1/memories/{ids.pop()}"))
+
+
+def turn_with_a_reply(driver, work, length):
+    """The server's CPU time for each."""
+    server, sent = driver.deployment.processes["serve"], turns(f"{driver.org}-replies", work.messages[:200])
+    prose = " ".join(work.messages[200:])
+    for number, turn in enumerate(sent):
+        turn["messages"].append({"role": "assistant", "content": prose[number * 97 :][:length]})
+    before = cpu_seconds(server)
+    driver.platform()("POST", "/v1/turns/batch?wait=true", {"turns": sent})
+    return (cpu_seconds(server) - before) / len(sent)
 
 
 async def fan_out(driver, listeners):
@@ -83,6 +94,7 @@ def measured(size, folder):
         reindex = [*deployments.NOTEWELL, "reindex", "--data", str(folder / "data")]
         environment = os.environ | deployment.environment
         yield "Reindex", took(lambda: subprocess.run(reindex, env=environment, check=True, capture_output=True))
+        yield "CPU for a turn whose reply has half as many characters", turn_with_a_reply(driver, work, size // 2)
         yield "Erase", took(driver.person(), "POST", "/v1/me/erase")
 
 
