@@ -65,17 +65,16 @@ def queued(platform, started):
 
 
 def test_a_pasted_reply_is_kept_without_what_is_blocked(platform):
-    sam = platform.person()
-    report = finished(sam, sam("POST", "/v1/imports", {"text": REPLY}))
+    # A word that no other test puts in the shared database.
+    sam, pasted = platform.person(), REPLY.replace("type 1 diabetes", "pulmonary sarcoidosis")
+    report = finished(sam, sam("POST", "/v1/imports", {"text": pasted}))
     assert (report["state"], report["format"], report["done"], report["total"]) == ("done", "list", 4, 4)
     assert (report["added"], report["blocked"]) == (3, {"health": 1})
     assert ("line 12", "blocked") in [(problem["where"], problem["reason"]) for problem in report["problems"]]
     lead = next(memory for memory in sam.memories() if memory["text"] == "Leads the payments team at Café Müller.")
     assert (lead["origin"]["source"], lead["said_at"][:10]) == ("import", "2025-11-20")
-    # Other tests' chats may have put the word in the archive.
-    wait_until(lambda: set(platform.tables_holding("diabetes")) <= {"passages"}, "the bus to be drained", seconds=30)
-    assert platform.sql("SELECT FROM passages WHERE org_id = $1", platform.org) == []
-    assert "diabetes" not in platform.deployment.logs()
+    wait_until(lambda: platform.tables_holding("sarcoidosis") == [], "the bus to be drained", seconds=30)
+    assert "sarcoidosis" not in platform.deployment.logs()
 
 
 @pytest.mark.parametrize("name", ["reply.txt", "chatgpt.json", "claude.json", "claude-memories.json", "mem0.json"])
