@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from notewell.shared import directory
+from notewell.shared import directory, usage
 from notewell.shared.audience import space_of
 from notewell.shared.events.outbound import Audience
 from notewell.shared.events.topics import MEMORY_CHANGED
@@ -65,17 +65,7 @@ async def erase(job: Job, user_id: str) -> None:
     await archive.delete(job.desk, "org_id = $1 AND user_id = $2", *person)
     await connection.execute("DELETE FROM evidence WHERE org_id = $1 AND speaker_id = $2", *person)
     await _delete_memories(job, "org_id = $1 AND author_id = $2 AND status IN ('waiting', 'dropped')", *person)
-    # The organization's totals stay right, without saying whose they were.
-    await connection.execute(
-        """WITH own AS (DELETE FROM usage WHERE org_id = $1 AND user_id = $2 RETURNING *)
-           INSERT INTO usage
-           SELECT org_id, day, '', workspace_id, model_input_tokens, model_output_tokens, embedding_tokens FROM own
-           ON CONFLICT (org_id, day, user_id, workspace_id) DO UPDATE SET
-               model_input_tokens = usage.model_input_tokens + excluded.model_input_tokens,
-               model_output_tokens = usage.model_output_tokens + excluded.model_output_tokens,
-               embedding_tokens = usage.embedding_tokens + excluded.embedding_tokens""",
-        *person,
-    )
+    await usage.anonymise(connection, *person)
     await _delete_everywhere(job, org_id=person[0], user_id=user_id)
     change = {"erased_at": job.received_at, "settings": _SWITCHED_OFF}
     await directory.update(connection, person[0], "member", user_id, change)

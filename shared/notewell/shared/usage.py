@@ -10,6 +10,11 @@ from notewell.shared.ids import lane
 from notewell.shared.postgres import Connection, Database
 from notewell.shared.situation import Situation
 
+_ADDED_UP = """ON CONFLICT (org_id, day, user_id, workspace_id) DO UPDATE SET
+    model_input_tokens = usage.model_input_tokens + excluded.model_input_tokens,
+    model_output_tokens = usage.model_output_tokens + excluded.model_output_tokens,
+    embedding_tokens = usage.embedding_tokens + excluded.embedding_tokens"""
+
 
 async def record(connection: Connection, uses: Sequence[TokensUsed]) -> None:
     """Call in the transaction that claims the work, so that a redelivery is not counted again."""
@@ -22,15 +27,12 @@ async def record(connection: Connection, uses: Sequence[TokensUsed]) -> None:
         "embedding": [use.embedding_tokens for use in uses],
     }
     await connection.execute(
-        """INSERT INTO usage
+        f"""INSERT INTO usage
            SELECT org_id, at::date, user_id, workspace_id, sum(input), sum(output), sum(embedding)
            FROM unnest($1::text[], $2::timestamptz[], $3::text[], $4::text[], $5::int[], $6::int[], $7::int[])
                 AS used (org_id, at, user_id, workspace_id, input, output, embedding)
            GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
-           ON CONFLICT (org_id, day, user_id, workspace_id) DO UPDATE SET
-               model_input_tokens = usage.model_input_tokens + excluded.model_input_tokens,
-               model_output_tokens = usage.model_output_tokens + excluded.model_output_tokens,
-               embedding_tokens = usage.embedding_tokens + excluded.embedding_tokens""",
+           {_ADDED_UP}""",
         [use.org_id for use in uses],
         [use.at for use in uses],
         [use.user_id or "" for use in uses],
@@ -40,6 +42,18 @@ async def record(connection: Connection, uses: Sequence[TokensUsed]) -> None:
     await outbox.add(connection, [Outgoing.of(USAGE, lane(use.org_id, use.user_id), use, use.id) for use in uses])
     for kind, counts in tokens.items():
         metrics.TOKENS.labels(kind).inc(sum(counts))
+
+
+async def anonymise(connection: Connection, org_id: str, user_id: str) -> None:
+    """The organization's totals stay right, without saying whose they were."""
+    await connection.execute(
+        f"""WITH own AS (DELETE FROM usage WHERE org_id = $1 AND user_id = $2 RETURNING *)
+            INSERT INTO usage
+            SELECT org_id, day, '', workspace_id, model_input_tokens, model_output_tokens, embedding_tokens FROM own
+            {_ADDED_UP}""",
+        org_id,
+        user_id,
+    )
 
 
 async def budget_is_spent(database: Database, situation: Situation, *, with_embeddings: bool = False) -> bool:

@@ -85,3 +85,13 @@ function MemoryDetails({ id: first, close }) {
     <//>
   <//>`;
 }
+
+// A memory's words, which open its details.
+export const MemoryText = ({ of: memory }) =>
+  html`<button
+    type="button"
+    class="row-text"
+    dir="auto"
+    aria-haspopup="dialog"
+    onClick=${() => showMemory(memory.id)}
+  >${memory.text}</button>`;

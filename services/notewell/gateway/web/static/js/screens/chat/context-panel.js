@@ -2,7 +2,7 @@
 import { useLoad } from "../../core/loading.js";
 import { html, useDebounced } from "../../core/view.js";
 import { Reach } from "../../parts/badges.js";
-import { showMemory } from "../../parts/memory-details.js";
+import { MemoryText } from "../../parts/memory-details.js";
 import { Loaded } from "../../parts/states.js";
 import { platform } from "./sample.js";
 
@@ -32,13 +32,7 @@ export function ContextPanel({ where, draft }) {
                 ${memories.map(
                   (memory) =>
                     html`<li key=${memory.id}>
-                      <button
-                        type="button"
-                        class="row-text"
-                        dir="auto"
-                        aria-haspopup="dialog"
-                        onClick=${() => showMemory(memory.id)}
-                      >${memory.text}</button>
+                      <${MemoryText} of=${memory} />
                       <${Reach} of=${memory} />
                     </li>`,
                 )}

@@ -7,7 +7,7 @@ import { categories, reason } from "../../core/words.js";
 import { Reach, Standing } from "../../parts/badges.js";
 import { Button, Icon } from "../../parts/controls.js";
 import { MemoryActions } from "../../parts/memory-actions.js";
-import { showMemory } from "../../parts/memory-details.js";
+import { MemoryText } from "../../parts/memory-details.js";
 import { Replaces } from "../../parts/memory-list.js";
 import { Problem } from "../../parts/states.js";
 
@@ -74,13 +74,7 @@ function Change({ step, turnId, undone, onUndone }) {
     ${
       memory &&
       html`<div class="step-memory">
-      <button
-        type="button"
-        class="row-text"
-        dir="auto"
-        aria-haspopup="dialog"
-        onClick=${() => showMemory(memory.id)}
-      >${memory.text}</button>
+      <${MemoryText} of=${memory} />
       <${Reach} of=${memory} /><${Standing} of=${memory} />
     </div>`
     }
