@@ -10,7 +10,7 @@ import onnxruntime
 from notewell.shared.models.checkpoint import Floats
 
 # Part of each cached graph's name: raise it when `graph.py` changes what it writes.
-_GRAPH_VERSION = 2
+_GRAPH_VERSION = 3
 
 
 class Encoder:

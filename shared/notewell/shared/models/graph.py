@@ -73,7 +73,8 @@ class _Graph:
     def add_and_normalize(self, first: str, second: str, name: str) -> str:
         gain, bias = (self.constant(self._weights[f"{name}.LayerNorm.{part}"]) for part in ("weight", "bias"))
         epsilon = self._config["layer_norm_eps"]
-        return self.node("SkipLayerNormalization", first, second, gain, bias, domain=_FUSED, epsilon=epsilon)
+        # The fused SkipLayerNormalization takes four times as long as these two, which is a third of the whole model.
+        return self.node("LayerNormalization", self.node("Add", first, second), gain, bias, epsilon=epsilon)
 
     def _linear(self, states: str, name: str, restore: Floats | float = 1.0) -> str:
         whole, scales = _quantize(self._weights[f"{name}.weight"] * restore)
