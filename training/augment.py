@@ -9,15 +9,20 @@ from notewell.shared.models.labels import BLOCKED, KINDS
 from training.corpus import Message, Run, parse_message, read
 from training.fillers import SLOT, Fillers
 
-_FRAMED, _JOINED, _LONG, _ALONE = 3600, 500, 50, 900
+_FRAMED, _JOINED, _LONG, _ALONE, _LISTED = 3600, 400, 40, 600, 1000
+_OPENINGS = ("Hi! ", "Hello. ", "Some context: ", "For background: ", "About me: ", "A few notes. ", "OK so ", "FYI: ")
+# What stands before the first statement of a list, and between the others.
+_LISTS = (*[("", ". ")] * 6, ("", ", "), ("", ", and "), ("", "; "), ("", "\n"), ("", ".\n"), ("\n- ", "\n- "))
 _QUOTES_OR_LINES = re.compile(r"[\n:\"“«「]")
 
 Runs = tuple[Run, ...]
 
 
 class Messages:
-    def __init__(self, corpus: Sequence[Message], rng: random.Random) -> None:
+    def __init__(self, corpus: Sequence[Message], written: Sequence[Runs], rng: random.Random) -> None:
+        """`written` are further statements worth keeping, which have no message around them."""
         self._corpus, self._rng = corpus, rng
+        self._written = [span for span in written if span[0].text.isascii()]
         self._frames = list(read("frames", lambda line, _: line))
         self._spoken = [message for message in corpus if not message.assistant]
         # Whatever follows one of these is still the speaker's own words.
@@ -41,6 +46,7 @@ class Messages:
             *(self._framed(rng.choice(self._frames)) for _ in range(_FRAMED)),
             *(self._joined(rng.randint(1, 3)) for _ in range(_JOINED)),
             *(self._joined(rng.randint(6, 12)) for _ in range(_LONG)),
+            *(self._listed() for _ in range(_LISTED)),
             # The privacy filter reads statements without their message.
             *(Message(rng.choice(self._statements)) for _ in range(_ALONE)),
         ]
@@ -53,6 +59,24 @@ class Messages:
         for message in rng.choices(pool, k=before):
             runs += [*message.runs, Run(" " if message.text[-1] in ".?!。？" else rng.choice((". ", ". ", "\n")))]
         return Message((*runs, *rng.choice(self._spoken).runs))
+
+    def _listed(self) -> Message:
+        """The speaker's own statements in a row. Without these, any such row is taken for pasted text."""
+        rng = self._rng
+        first, between = rng.choice(_LISTS)
+        opening = rng.choice(_OPENINGS) if first or rng.random() < 0.3 else ""
+        runs = self._in_a_row(rng.choice((2, 2, 3, 3, 4, 4, 5, 8)), between)
+        closing = (Run(". "), *rng.choice(self._questions)) if rng.random() < 0.3 else ()
+        return Message((*[Run(opening + first)] * bool(opening), *runs, *closing))
+
+    def _in_a_row(self, count: int, between: str) -> Runs:
+        rng, runs = self._rng, []
+        has_capitals = between[0] not in ",;" and rng.random() < 0.8
+        for pool in rng.choices((self._keep, self._written, self._blocked), (6, 5, 1), k=count):
+            first, *rest = rng.choice(pool)
+            runs += [replace(first, text=first.text[0].upper() + first.text[1:]) if has_capitals else first, *rest]
+            runs.append(Run(between))
+        return tuple(runs[:-1])
 
     def _framed(self, frame: str) -> Message:
         message = parse_message(self._fillers.fill(frame))
@@ -85,8 +109,7 @@ class Messages:
             case "foreign":
                 return _disowned(rng.choice(self._foreign).runs)
             case "pasted":
-                pools = rng.choices((self._keep, self._blocked), (12, 1), k=rng.randint(1, 4))
-                return _disowned(tuple(run for pool in pools for run in (*rng.choice(pool), Run(". ")))[:-1])
+                return _disowned(self._in_a_row(rng.randint(1, 4), ". "))
         raise ValueError(f"a frame has the unknown slot {slot}")
 
     def _retyped(self, message: Message) -> Message:

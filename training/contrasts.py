@@ -1,4 +1,4 @@
-"""Examples for the closing epoch, against the shortcut that "we decided" or "now" makes a replacement."""
+"""Examples against the shortcut that "we decided" or "now" makes a replacement."""
 
 import random
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from training.augment import is_english
 from training.corpus import Message, Pair, Run, parse_message, parse_pairs, read
 from training.fillers import Fillers
 
-_FRAMED_LINES, _SAME_SUBJECT, _DECISIONS = 350, 600, 500
+_FRAMED_LINES, _SAME_SUBJECT, _DECISIONS = 200, 400, 250
 
 
 def draw_contrasts(messages: Sequence[Message], rng: random.Random) -> tuple[list[Pair], list[Message]]:
@@ -27,7 +27,7 @@ def draw_contrasts(messages: Sequence[Message], rng: random.Random) -> tuple[lis
             stored, later, name = rng.choice(areas), rng.choice(laters), fillers.pick("project")
             if stored != later:
                 drawn.append(Pair(_about(name, stored), "+", _about(name, later)))
-    return drawn, [parse_message(fillers.fill(frame)) for frame in rng.choices(span_frames, k=80)]
+    return drawn, [parse_message(fillers.fill(frame)) for frame in rng.choices(span_frames, k=50)]
 
 
 def _about(name: str, span: tuple[Run, ...]) -> str:

@@ -10,6 +10,8 @@ from typing import TypeVar
 from notewell.shared.models.labels import ABOUTS, KINDS, LABELS, MARKS
 
 CORPUS = Path(__file__).parent / "corpus"
+# The label of a statement that is worth keeping and was given no kind.
+ANY_KIND = "keep"
 
 _MARKUP = re.compile(
     rf"<(?P<open>{'|'.join(LABELS[1:])})(?: (?P<about>\w+))?>|</(?P<close>{'|'.join(LABELS[1:])})>"

@@ -4,13 +4,15 @@ from dataclasses import dataclass, field
 
 from notewell.shared.models.labels import ABOUTS, BLOCKED, LABELS, MARKS, WINDOW, Role, Task, pair_input
 from notewell.shared.models.vocabulary import Pieces
-from training.corpus import Message, Pair, Run
+from training.corpus import ANY_KIND, Message, Pair, Run
 
 IGNORED = -100
 # In a seed file, untagged text may still be a cue or a request.
 UNTAGGED = len(LABELS)
 # A note of which it is known only that nothing in it is blocked.
 HARMLESS = UNTAGGED + 1
+# A statement worth keeping, of any kind.
+KEEPABLE = HARMLESS + 1
 # Untagged text may hold names and times that nobody marked.
 UNMARKED = len(MARKS)
 # A pair that is known to replace or repeat, but not which.
@@ -49,7 +51,7 @@ def message_example(message: Message, pieces: Pieces) -> Example:
         cut = run is not previous and (run.opens or run.label != previous.label)
         tokens.append(
             (
-                UNTAGGED if run.seed and run.label == "none" else LABELS.index(run.label),
+                _label(run),
                 ABOUTS.index(run.about) if run.about else IGNORED,
                 _mark(run),
                 int(cut),
@@ -66,6 +68,12 @@ def note_example(text: str, pieces: Pieces) -> Example:
     inside = len(ids) - 2 - text.endswith(".")
     tokens = [(IGNORED,) * 4] + [(HARMLESS, IGNORED, IGNORED, IGNORED)] * inside
     return Example(ids, [Role.USER] * len(ids), tokens)
+
+
+def _label(run: Run) -> int:
+    if run.label == ANY_KIND:
+        return KEEPABLE
+    return UNTAGGED if run.seed and run.label == "none" else LABELS.index(run.label)
 
 
 def _mark(run: Run) -> int:

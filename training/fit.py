@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from notewell.shared.models import labels
-from notewell.shared.models.checkpoint import Checkpoint, Floats
-from training.examples import HARMLESS, IGNORED, RELATED, UNMARKED, UNTAGGED, Example
+from notewell.shared.models.checkpoint import Checkpoint
+from training.examples import HARMLESS, IGNORED, KEEPABLE, RELATED, UNMARKED, UNTAGGED, Example
 from training.network import Network
 
 _BATCH_TOKENS = 768
@@ -22,29 +22,20 @@ _WORD_NOISE = 0.3
 _PAIR_WEIGHT = 8
 
 # Each row lists the outputs that count as right for a target.
-_RIGHT_LABELS = torch.eye(HARMLESS + 1, UNTAGGED, dtype=torch.bool)
+_RIGHT_LABELS = torch.eye(KEEPABLE + 1, UNTAGGED, dtype=torch.bool)
 _RIGHT_LABELS[UNTAGGED] = torch.tensor([n in ("none", *labels.CUES, *labels.ACTIONS[1:]) for n in labels.LABELS])
 _RIGHT_LABELS[HARMLESS] = torch.tensor([name not in labels.BLOCKED for name in labels.LABELS])
+_RIGHT_LABELS[KEEPABLE] = torch.tensor([name in labels.KINDS for name in labels.LABELS])
 _RIGHT_MARKS = torch.eye(UNMARKED + 1, UNMARKED, dtype=torch.bool)
 _RIGHT_MARKS[UNMARKED] = torch.tensor([name != "r" for name in labels.MARKS])
 _RIGHT_RELATIONS = torch.eye(RELATED + 1, RELATED, dtype=torch.bool)
 _RIGHT_RELATIONS[RELATED, 1:] = True
 
 
-def fit(
-    base: Checkpoint,
-    draw: Callable[[], list[Example]],
-    epochs: int,
-    rate: float,
-    rng: random.Random,
-    start: dict[str, Floats] | None = None,
-) -> Network:
-    """Trains on a fresh draw of examples each epoch, from the base or from earlier weights."""
+def fit(base: Checkpoint, draw: Callable[[], list[Example]], epochs: int, rate: float, rng: random.Random) -> Network:
+    """Trains on a fresh draw of examples each epoch."""
     torch.manual_seed(rng.getrandbits(32))
     network = Network(base)
-    if start:
-        for name, weight in network.weights.items():
-            weight.data = torch.tensor(start[name])
     groups = [
         {"params": [weight], "lr": rate * _NEW_RATE if name in _NEW_WEIGHTS else rate}
         for name, weight in network.weights.items()

@@ -42,7 +42,10 @@ class Network(nn.Module):
             self._linear(states, f"{name}.attention.self.{part}").view(by_head).transpose(1, 2)
             for part in ("query", "key", "value")
         )
-        attended = functional.scaled_dot_product_attention(queries, keys, values, visible).transpose(1, 2).flatten(2)
+        # Written out, since the fused kernel's backward pass is several times slower on short texts.
+        with torch.autocast("cpu", enabled=False):
+            scores = queries.float() @ keys.float().mT * keys.shape[-1] ** -0.5
+            attended = (scores.masked_fill(~visible, -1e4).softmax(-1) @ values.float()).transpose(1, 2).flatten(2)
         attended = self._linear(attended, f"{name}.attention.output.dense")
         states = self._normalize(states + self._drop(attended), f"{name}.attention.output")
         wide = functional.gelu(self._linear(states, f"{name}.intermediate.dense"))

@@ -10,11 +10,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from notewell.shared.models.labels import BLOCKED
-from training.augment import is_english
-from training.corpus import CORPUS, Message, Pair, parse_pairs, read
+from training.augment import Runs, is_english
+from training.corpus import ANY_KIND, Message, Pair, Run, parse_pairs, read
 from training.fillers import Fillers
+from training.queries import Entry
 
-_FRAMED_NOTES, _FRAMED_PAIRS = 900, 250
+_WRITTEN, _BLOCKED, _FRAMED_NOTES, _FRAMED_PAIRS = 3000, 2200, 600, 150
 # Lists of memories that other assistants export often leave the subject out.
 _SUBJECTS = ((r"I(?:'m| am) ", "Is "), (r"I(?: have|'ve got) ", "Has "), (r"I was ", "Was "), (r"I take ", "Takes "))
 
@@ -23,29 +24,31 @@ def _lines(folder: str) -> list[str]:
     return list(read(folder, lambda line, _: line))
 
 
+def written_statements(pairs: Sequence[list[Pair]], searched: Sequence[Entry]) -> list[Runs]:
+    """The memories of the pairs and of the query model's data, as spans with no kind and no marks."""
+    compared = [text for line in pairs for p in line if p.sign in ">=+" for text in (p.stored, p.later)]
+    texts = dict.fromkeys([*compared, *(entry.memory for entry in searched if entry.memory)])
+    doubtful = set(_lines("doubtful"))
+    return [(Run(text.rstrip(".。"), ANY_KIND, opens=True, seed=True),) for text in texts if text not in doubtful]
+
+
 class Notes:
-    def __init__(self, pairs: Sequence[list[Pair]], messages: Sequence[Message], rng: random.Random) -> None:
+    def __init__(self, written: Sequence[Runs], messages: Sequence[Message], rng: random.Random) -> None:
         self._rng, self._fillers = rng, Fillers([message for message in messages if is_english(message)], rng)
-        self._frames, self._pair_frames = _lines("notes"), _lines("note-pairs")
-        files = sorted((CORPUS.parent / "queries").glob("*.txt"))
-        searched = [line.split(" | ")[0] for file in files for line in file.read_text("utf-8").splitlines()]
-        compared = [text for line in pairs for p in line if p.sign in ">=+" for text in (p.stored, p.later)]
-        doubtful = {"", *_lines("doubtful")}
-        self._written = [t for t in dict.fromkeys(searched + compared) if t not in doubtful and not t.startswith("? ")]
+        self._written, self._frames, self._pair_frames = written, _lines("notes"), _lines("note-pairs")
         self._blocked = [span for message in messages for span in message.spans() if span[0].label in BLOCKED]
 
     def harmless(self) -> list[str]:
-        written = (re.sub(r"%(?=\s|'|$)(?<!\d%)", "{company}", text.replace("@", "{name}")) for text in self._written)
-        frames = [*written, *self._rng.choices(self._frames, k=_FRAMED_NOTES)]
+        frames = self._rng.choices(self._frames, k=_FRAMED_NOTES)
         return [self._fillers.fill(frame) + self._rng.choice(("", ".")) for frame in frames]
 
-    def blocked(self) -> list[Message]:
-        messages = []
-        for first, *rest in self._blocked:
+    def tagged(self) -> list[Message]:
+        rng, spans = self._rng, self._rng.sample(self._written, _WRITTEN)
+        for first, *rest in rng.sample(self._blocked, _BLOCKED):
             texts = {first.text[:1].upper() + first.text[1:]}
             texts |= {re.sub(f"^{subject}", without, first.text) for subject, without in _SUBJECTS}
-            messages += [Message((replace(first, text=text), *rest)) for text in sorted(texts)]
-        return messages
+            spans.append((replace(first, text=rng.choice(sorted(texts))), *rest))
+        return [Message((*span, Run(".")) if rng.random() < 0.5 else span) for span in spans]
 
     def pairs(self) -> list[Pair]:
         frames = self._rng.choices(self._pair_frames, k=_FRAMED_PAIRS)

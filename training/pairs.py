@@ -8,15 +8,25 @@ from notewell.shared.models.labels import KINDS
 from training.augment import is_english
 from training.corpus import Message, Pair, Run, parse_pairs, read
 from training.fillers import Fillers
+from training.queries import Entry
 
-_FRAMED_LINES, _FROM_SPANS = 450, 500
+_FRAMED_LINES, _FROM_SPANS, _FROM_QUERIES = 350, 400, 1200
+_LONGEST_NAMING = 6
 _CONTENT_WORD = re.compile(r"\b[a-z]{7,14}\b")
 _WAYS_TO_NAME = ("{}", "{}", "{}", "my {}", "the {} thing", "the part about {}", "what I said about {}", "my {} plans")
 
 
 class Pairs:
-    def __init__(self, lines: Sequence[list[Pair]], messages: Sequence[Message], rng: random.Random) -> None:
+    def __init__(
+        self, lines: Sequence[list[Pair]], messages: Sequence[Message], searched: Sequence[Entry], rng: random.Random
+    ) -> None:
         self._lines, self._rng = lines, rng
+        self._namings = [
+            (entry, query)
+            for entry in searched
+            for query in entry.queries
+            if entry.memory and len(query.split()) <= _LONGEST_NAMING
+        ]
         self._frames = list(read("pair-frames", lambda line, _: line))
         self._fillers = Fillers([message for message in messages if is_english(message)], rng)
         self._statements = [span for message in messages for span in message.spans() if span[0].label in KINDS]
@@ -28,14 +38,24 @@ class Pairs:
         drawn = list(written)
         for line in self._lines:
             implied, other = list(_implied(line)), rng.choice(written)
-            drawn += rng.sample(implied, len(implied) // 5)
-            if other.stored != line[0].stored and rng.random() < 0.5:
+            drawn += rng.sample(implied, len(implied) // 8)
+            if other.stored != line[0].stored and rng.random() < 0.3:
                 drawn.append(Pair(line[0].stored, "~" if other.sign in "!~" else "+", other.later))
         for frame in rng.choices(self._frames, k=_FRAMED_LINES):
             drawn += rng.sample(parse_pairs(self._fillers.fill(frame, consistently=True)), 3)
         for _ in range(_FROM_SPANS):
             drawn += self._from_spans()
+        for _ in range(_FROM_QUERIES):
+            drawn += self._from_queries()
         return [Pair(self._restyled(pair.stored), pair.sign, self._restyled(pair.later)) for pair in drawn]
+
+    def _from_queries(self) -> Iterator[Pair]:
+        """A short query names its own memory, and not another on the same topic."""
+        place = self._rng.randrange(len(self._namings))
+        (entry, query), (other, _) = self._namings[place], self._namings[place - self._rng.randint(4, 60)]
+        yield Pair(str(entry.memory), "!", query)
+        if other.line != entry.line and query not in other.also_answers:
+            yield Pair(str(other.memory), "~", query)
 
     def _from_spans(self) -> Iterator[Pair]:
         """A statement is named by its own subject and not by another's, and stands beside any other statement."""

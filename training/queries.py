@@ -70,7 +70,10 @@ def entries(rng: random.Random) -> Iterator[Entry]:
     for file in sorted((Path(__file__).parent / "queries").glob("*.txt")):
         for line in file.read_text("utf-8").splitlines():
             yield from _line_entries(line, file.stem, rng)
-    # The tagger's corpus names many statements, as a request to forget one would.
+
+
+def entries_from_pairs() -> Iterator[Entry]:
+    """The tagger's corpus names many statements, as a request to forget one would."""
     for pairs in read("pairs", parse_pairs):
         named = tuple(pair.later for pair in pairs if pair.sign == "!")
         yield Entry(pairs[0].stored, named[:1], "pairs", pairs[0].stored)

@@ -24,7 +24,7 @@ from notewell.shared.models.embedder import LocalEmbedder
 from notewell.shared.models.vocabulary import vocabulary_in
 from notewell.shared.models.weights import write_weights
 from training.network import Network
-from training.queries import Entry, entries
+from training.queries import Entry, entries, entries_from_pairs
 
 _BATCH, _MOST_TOKENS, _WARM_UP = 48, 48, 0.1
 # Above this cosine, two memories may well answer the same query.
@@ -151,7 +151,7 @@ def main() -> None:
 
     rng, base = random.Random(arguments.seed), Checkpoint.open(arguments.base)
     with TemporaryDirectory() as cache_dir:
-        lessons = Lessons(list(entries(rng)), LocalEmbedder(arguments.base, base, Path(cache_dir)))
+        lessons = Lessons([*entries(rng), *entries_from_pairs()], LocalEmbedder(arguments.base, base, Path(cache_dir)))
     print(f"{len(lessons.queries)} queries, {len(lessons.memories)} memories", flush=True)
     arrays: dict[str, Any] = tune(base, lessons, Recipe(), rng)
     halved = {name: arrays[name].astype(np.float16) for name in ("positions", "head.weight")}

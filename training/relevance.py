@@ -120,7 +120,8 @@ def _fit(cases: Sequence[Case]) -> Signals:
 
 
 def _passes(case: Case, weights: Signals, bar: float) -> bool:
-    found = [memory for memory, _ in Judge(case.probe, case.nearest, weights).chosen(case.candidates, bar)]
+    chosen = Judge(case.probe, case.nearest, weights).chosen(list(case.candidates.values()), bar)
+    found = [list(case.candidates)[position] for position, _ in chosen]
     return case.wanted in found[: 1 if case.group == "exact" else 3] if case.wanted else not found
 
 

@@ -2,11 +2,12 @@ import random
 
 import pytest
 
+from notewell.shared.models.checkpoint import GRANITE, Checkpoint
 from notewell.shared.models.labels import KINDS
+from notewell.shared.models.vocabulary import vocabulary_in
 from tests.support.models import tagger
-from training.augment import Messages
-from training.corpus import parse_message, parse_pairs, read
-from training.pairs import Pairs
+from training.corpus import parse_message, read
+from training.curriculum import Curriculum
 from training.validate import validate
 
 FLOORS = {
@@ -29,10 +30,10 @@ def test_the_shipped_weights_stay_above_their_floors_on_held_out_lines():
 
 
 def test_every_line_and_frame_of_the_corpus_can_be_trained_on():
-    corpus, rng = list(read("spans", parse_message)), random.Random(0)
-    assert len(corpus) >= 12_000
-    assert len(Messages(corpus, rng).draw()) > len(corpus)
-    assert all(pair.stored and pair.later for pair in Pairs(list(read("pairs", parse_pairs)), corpus, rng).draw())
+    lines = len(list(read("spans", parse_message)))
+    examples = Curriculum(vocabulary_in(Checkpoint.open(GRANITE).folder), random.Random(0)).draw()
+    assert len(examples) > lines >= 12_000
+    assert all(len(example.ids) == len(example.roles) > 2 for example in examples)
 
 
 def test_a_line_gives_its_text_and_spans():
