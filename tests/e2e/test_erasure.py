@@ -1,7 +1,7 @@
 """What is removed is gone from every table, and stays gone. Each test follows a marker word of its own."""
 
 import json
-import secrets
+import random
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
@@ -15,8 +15,10 @@ ALL_ON = {"memory": True, "chat_search": True}
 
 
 @pytest.fixture
-def marker():
-    return "".join(secrets.choice("bdklmnrtv") + secrets.choice("aeiou") for _ in range(3)).capitalize() + "holm"
+def marker(request):
+    """The same in every run, since the tagger reads it."""
+    chance = random.Random(request.node.name)
+    return "".join(chance.choice("bdklmnrtv") + chance.choice("aeiou") for _ in range(3)).capitalize() + "holm"
 
 
 def assert_gone(platform, marker):

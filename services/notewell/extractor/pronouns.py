@@ -8,7 +8,7 @@ from notewell.shared.models.labels import BLOCKED
 from notewell.shared.models.reading import Mark, Reading, Span
 
 _OPENING_PRONOUN = re.compile(r"(?i)(?:he|she|they|his|her|their)\b")
-_WHOLE_CLAUSE = re.compile(r"(?:[^\s,.;]+ ){3,}[^\s,.;]+[,.;] ")
+_WHOLE_CLAUSE = re.compile(r"(?:[^\s,.;]+ ){3,}[^\s,.;]+(?:[,.;]| and| but| so) ")
 _FOR_PEOPLE, _FOR_THINGS = {"he", "she", "him", "her", "his"}, {"it", "its"}
 _POSSESSIVE = {"his", "its", "their"}
 _CONTRACTION = re.compile(r"['’](re|ll|ve)\b")

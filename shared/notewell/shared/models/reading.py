@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from notewell.shared.models import labels
 from notewell.shared.models.checkpoint import Floats
@@ -24,6 +25,7 @@ _STANDS_APART = 0.95
 # Neighbouring tokens are not independent witnesses.
 _TOKEN_WEIGHT = 0.5
 _POSSIBLE_CUT = 0.02
+_PERSON, _CONTINUES_A_NAME = MARKS.index("p"), 0.15
 
 _LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]]"
 _INSIDE_WORD = regex.compile(rf"(?<={_LETTER}){_LETTER}|\p{{M}}", regex.V1)
@@ -100,6 +102,14 @@ def decode(text: str, offsets: Sequence[tuple[int, int]], scores: Floats) -> Rea
     )
 
 
+def _word_marks(odds: Floats) -> NDArray[np.intp]:
+    """A doubtful word after a person's name is the rest of it: an unusual surname is otherwise left off."""
+    marks: NDArray[np.intp] = odds.argmax(axis=1)
+    goes_on = (marks[:-1] == _PERSON) & (marks[1:] == 0) & (odds[1:, _PERSON] > _CONTINUES_A_NAME * odds[1:, 0])
+    marks[1:][goes_on] = _PERSON
+    return marks
+
+
 class _Tokens:
     def __init__(self, text: str, offsets: Sequence[tuple[int, int]], scores: Floats) -> None:
         self._text, self._offsets = text, offsets
@@ -110,7 +120,7 @@ class _Tokens:
         opens_word = np.array([not _INSIDE_WORD.match(text, start) for start, _ in offsets])
         opens_word[0] = True
         by_word = np.add.reduceat(softmax(scores[:, labels.MARK]), np.flatnonzero(opens_word))
-        self._marks: list[int] = by_word.argmax(axis=1)[opens_word.cumsum() - 1].tolist()
+        self._marks: list[int] = _word_marks(by_word)[opens_word.cumsum() - 1].tolist()
         self._may_cut = opens_word & [not _INSIDE_COMPOUND.match(text, start) for start, _ in offsets]
         self._may_cut[0] = True
 
