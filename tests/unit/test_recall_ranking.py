@@ -95,7 +95,8 @@ def test_a_long_reply_is_embedded_from_its_longest_words_and_a_question_whole():
 def chosen(query, closeness, *, by_words=False):
     probe = Probe.of(query)
     judge = Judge(probe, None if by_words else sorted(closeness.values(), reverse=True))
-    return [text for text, _ in judge.chosen({t: Candidate.of(probe, t, c) for t, c in closeness.items()}, SEARCH_BAR)]
+    candidates = [Candidate.of(probe, text, close) for text, close in closeness.items()]
+    return [[*closeness][position] for position, _ in judge.chosen(candidates, SEARCH_BAR)]
 
 
 def test_a_code_outranks_a_closer_memory_with_another_code():

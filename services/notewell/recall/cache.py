@@ -8,11 +8,14 @@ from hashlib import sha256
 from typing import Generic, TypeVar
 from uuid import UUID
 
+from asyncpg import Record
+
 from notewell.shared.postgres import Database
 
 V = TypeVar("V")
 # For each shelf, space or directory: its edition, and how many passages have been added. None before any write.
 Versions = dict[UUID, tuple[UUID, int] | None]
+VERSIONS = "SELECT source, edition, added FROM editions WHERE source = ANY($1)"
 
 
 def directory_of(org_id: str) -> UUID:
@@ -22,7 +25,10 @@ def directory_of(org_id: str) -> UUID:
 
 async def versions_of(database: Database, sources: Sequence[UUID]) -> Versions:
     """Read these before the rows that they vouch for, so that a write in between makes them stale and not wrong."""
-    rows = await database.fetch("SELECT source, edition, added FROM editions WHERE source = ANY($1)", sources)
+    return versions_in(await database.fetch(VERSIONS, sources), sources)
+
+
+def versions_in(rows: Sequence[Record], sources: Sequence[UUID]) -> Versions:
     return dict.fromkeys(sources) | {row[0]: (row[1], row[2]) for row in rows}
 
 

@@ -9,7 +9,7 @@ from sys import getsizeof
 from asyncpg import Record
 
 from notewell.recall import store
-from notewell.recall.cache import Cache, Held, directory_of, versions_of
+from notewell.recall.cache import Cache, Held, Versions, directory_of
 from notewell.recall.compose import Listed, Material, Opening, Plan, compose, opening
 from notewell.shared.audience import May, Reach, grant, space_of
 from notewell.shared.memory import Memory, Scope
@@ -30,24 +30,22 @@ async def assemble(
     pool: Pool, openings: Cache[Opening], situation: Situation, reach: Reach, budget: int, relevant: Sequence[Memory]
 ) -> Context:
     caller, chat, sections, zone = situation.caller, situation.chat, situation.settings.context_sections, situation.zone
-    async with pool.acquire() as connection:
-        notes = ""
-        if chat and May.KEEP_NOTES in grant(situation).may:
-            notes = await store.notes(connection, caller, chat, situation.sharing)
-        plan = Plan.of(budget, sections, notes)
-        start = await _opening(connection, openings, situation, reach, plan.for_opening)
-        authors = {m.origin.author_id for m in relevant if m.scope is not Scope.PERSONAL and m.origin.author_id}
-        names = await store.names(connection, caller.org_id, authors) if authors else {}
+    noted_in = chat.id if chat and May.KEEP_NOTES in grant(situation).may else None
+    sources = [*reach.spaces, directory_of(caller.org_id)]
+    notes, versions = await store.notes_and_versions(pool, caller, noted_in, situation.sharing, sources)
+    plan = Plan.of(budget, sections, notes)
+    start = await _opening(pool, openings, situation, reach, plan.for_opening, versions)
+    authors = {m.origin.author_id for m in relevant if m.scope is not Scope.PERSONAL and m.origin.author_id}
+    names = await store.names(pool, caller.org_id, authors) if authors else {}
     return compose(start, plan, relevant, names, zone)
 
 
 async def _opening(
-    database: Database, openings: Cache[Opening], situation: Situation, reach: Reach, room: int
+    database: Database, openings: Cache[Opening], situation: Situation, reach: Reach, room: int, versions: Versions
 ) -> Opening:
     if not reach.spaces:
         return Opening([], [], room)
     key, now = (reach, *situation.settings.context_sections, situation.zone, room), datetime.now(UTC)
-    versions = await versions_of(database, [*reach.spaces, directory_of(situation.caller.org_id)])
     held = openings.get(key)
     if held and held.versions == versions and not any(_has_fallen_due(memory, now) for memory in held.value.memories):
         return held.value

@@ -151,9 +151,6 @@ class Reads:
 
     @contextmanager
     def _sensing(self, caller: Caller, chat: Chat | None, text: str) -> Iterator[Sense]:
-        sense = Sense(self.meaning, text, caller.org_id)
-        try:
+        with self.meaning.sensing(text, caller.org_id) as sense:
             yield sense
-        finally:
-            sense.close()
         self.spending.add(caller, chat, sense.tokens_used)

@@ -21,6 +21,8 @@ from notewell.shared.vectors.embedders import Model
 from notewell.shared.vectors.index import Index
 
 _REST_SECONDS = 1.0
+# Bytes that take about a millisecond. A search that is alone embeds them on the event loop: a thread would add half.
+_BRIEF = 100
 log = structlog.get_logger()
 
 Neighbours = list[tuple[UUID, float]]
@@ -54,7 +56,7 @@ class Meaning:
     def __init__(self, index: Index, patience: float, cache_dir: Path | None = None) -> None:
         """Without a folder to prepare the query model in, the index's own model reads queries."""
         self._index, self._patience, self._cache_dir = index, patience, cache_dir
-        self._resting_until = 0.0
+        self._resting_until, self._searches = 0.0, 0
         self._readers: dict[UUID, _Reader] = {}
         self._loading: asyncio.Task[QueryModel] | None = None
 
@@ -63,9 +65,13 @@ class Meaning:
         """After a fault, reads skip the dependency for a moment, so that they do not each wait for it to time out."""
         return "keyword" if time.monotonic() < self._resting_until else "semantic"
 
-    @property
-    def is_local(self) -> bool:
-        return not any(build.entry.model.is_a_providers for build in self._index.store.builds.in_use)
+    @contextmanager
+    def sensing(self, text: str, org_id: str) -> Iterator["Sense"]:
+        self._searches += 1
+        try:
+            yield Sense(self, text, org_id)
+        finally:
+            self._searches -= 1
 
     async def embed(self, text: str, org_id: str) -> Embedded | None:
         if self.mode == "semantic":
@@ -78,7 +84,9 @@ class Meaning:
         builds = self._index.store.builds
         entry = builds.active.entry
         reader = self._readers.get(entry.id) or await self._reader_for(entry.model)
-        if reader.model:
+        if reader.model and self._searches <= 1 and len(text.encode()) <= _BRIEF:
+            vector, tokens = reader.model.embed(text)
+        elif reader.model:
             vector, tokens = await self._index.inference.run(reader.model.embed, text)
         else:
             [vector], [tokens] = await self._index.embed([text])
@@ -99,7 +107,7 @@ class Meaning:
         return _Reader(ordinary, await asyncio.shield(self._loading))
 
     async def warm_up(self) -> None:
-        if self.is_local:
+        if not any(build.entry.model.is_a_providers for build in self._index.store.builds.in_use):
             with self._surviving():
                 await self._embed(QUERIES[0])
 
@@ -118,43 +126,28 @@ class Meaning:
 
 
 class Sense:
-    """The meaning of one search's query, and what it has cost.
-
-    A local model starts at once, while the caller goes to Postgres. A provider is sent nothing until a result is
-    wanted, by which time it is known that memory is on.
-    """
+    """The meaning of one search's query, and what it has cost. Nothing is embedded until a result is wanted."""
 
     def __init__(self, meaning: Meaning, text: str, org_id: str) -> None:
         self._meaning, self._text, self._org_id = meaning, text, org_id
-        self._tokens, self._was_used = 0, False
-        self._task = asyncio.create_task(self._embed(text)) if meaning.is_local else None
+        self._embedded: dict[str, Embedded | None] = {}
 
     @property
     def tokens_used(self) -> int:
-        """Nobody is charged for a head start that came to nothing."""
-        return self._tokens if self._was_used else 0
+        return sum(embedded.tokens for embedded in self._embedded.values() if embedded)
 
     async def _embed(self, text: str) -> Embedded | None:
-        embedded = await self._meaning.embed(text, self._org_id)
-        self._tokens += embedded.tokens if embedded else 0
-        return embedded
-
-    async def _query(self) -> Embedded | None:
-        self._was_used = True
-        self._task = self._task or asyncio.create_task(self._embed(self._text))
-        return await self._task
+        if text not in self._embedded:
+            self._embedded[text] = await self._meaning.embed(text, self._org_id)
+        return self._embedded[text]
 
     async def nearest(self, shelves: Sequence[UUID], limit: int) -> Neighbours | None:
-        query = await self._query()
+        query = await self._embed(self._text)
         return await self._meaning.nearest(shelves, query.direction, limit) if query else None
 
     async def closest(self, spaces: Sequence[UUID], limit: int, instead: str = "") -> dict[UUID, float] | None:
         """The memories nearest to the query, or to another wording, in order and with their `Ordinary` closeness."""
-        if not (query := await (self._embed(instead) if instead else self._query())):
+        if not (query := await self._embed(instead or self._text)):
             return None
         found = await self._meaning.nearest(spaces, query.direction, limit)
         return None if found is None else {i: query.closeness(cosine) for i, cosine in found}
-
-    def close(self) -> None:
-        if self._task:
-            self._task.cancel()

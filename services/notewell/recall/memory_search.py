@@ -1,10 +1,12 @@
-"""Finds memories by meaning and by words together."""
+"""Finds memories by meaning and by exact words, or by words alone while there are no vectors."""
 
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from uuid import UUID
+
+from asyncpg import Record
 
 from notewell.recall import store
 from notewell.recall.meaning import Sense
@@ -13,7 +15,7 @@ from notewell.recall.relevance import NEIGHBOURS, Candidate, Judge
 from notewell.shared.audience import Reach
 from notewell.shared.postgres import Pool
 from notewell.shared.reading import memory_from
-from notewell.shared.recall_api import MemoryHit, MemoryResults, MemorySearch
+from notewell.shared.recall_api import MemoryHit, MemoryResults, MemorySearch, Mode
 
 # A term that this many memories hold says little about any of them.
 _COMMON = 48
@@ -33,38 +35,49 @@ class Finder:
 
     async def find(self) -> MemoryResults:
         probe, limit = Probe.of(self.search.query), self.search.limit
+        for factor in _DEEPER:
+            depth, wanted = min(_DEEPEST, max(NEIGHBOURS, limit) * factor), (limit + _SPARE_ROWS) * factor**2
+            if (found := await self.sense.closest(self.reach.spaces, depth)) is None:
+                return await self._by_words(probe)
+            nearest = found
+            # A deeper look cannot yet know which rivals count, so it supposes that none do.
+            floor = Judge(probe, [*nearest.values()] if factor == 1 else []).least_closeness(self.bar)
+            shortlist = [memory_id for memory_id, closeness in nearest.items() if closeness > floor]
+            asked = shortlist[:wanted]
+            rows = await store.confirmed(self.pool, self.reach, self.search, asked, probe.exact_terms)
+            if len(rows) >= limit or (len(shortlist) <= wanted and len(shortlist) < depth):
+                break
+        ruled_out, furthest = set(asked).difference(row["id"] for row in rows), min(nearest.values(), default=0.0)
+        judge = Judge(probe, [closeness for memory_id, closeness in nearest.items() if memory_id not in ruled_out])
+        read = [Candidate.of(probe, row["text"], nearest.get(row["id"], furthest)) for row in rows]
+        if names := judge.names_in_doubt(read, self.bar):
+            read = await self._compared_with(probe.without(names), rows, read, depth)
+        return self._results(rows, judge.chosen(read, self.bar), "semantic")
+
+    async def _by_words(self, probe: Probe) -> MemoryResults:
+        limit, judge = self.search.limit, Judge(probe, None)
         held = _terms_held(
             probe, await store.postings(self.pool, self.reach, self.search, probe.terms, max(_COMMON, limit))
         )
-        for factor in _DEEPER:
-            depth, wanted = min(_DEEPEST, max(NEIGHBOURS, limit) * factor), (limit + _SPARE_ROWS) * factor**2
-            nearest = await self.sense.closest(self.reach.spaces, depth)
-            closeness, furthest = nearest or {}, min((nearest or {}).values(), default=0.0)
-            nominees = {i: Candidate(held.get(i, frozenset()), closeness.get(i, furthest)) for i in closeness | held}
-            # A deeper look cannot yet know which rivals count, so it supposes that none do.
-            shortlist = _judge(probe, nearest, () if factor == 1 else closeness).shortlist(nominees, self.bar)
-            rows = await store.confirmed(self.pool, self.reach, self.search, shortlist[:wanted])
-            has_more = len(shortlist) > wanted or (len(closeness) == depth and next(reversed(closeness)) in shortlist)
-            if len(rows) >= limit or not has_more:
-                break
+        shortlist = sorted(held, key=lambda memory_id: -judge.score(Candidate(held[memory_id], 0)))
+        rows = await store.confirmed(self.pool, self.reach, self.search, shortlist[: limit + _SPARE_ROWS])
+        read = [Candidate.of(probe, row["text"], 0) for row in rows]
+        return self._results(rows, judge.chosen(read, self.bar), "keyword")
 
-        judge = _judge(probe, nearest, set(shortlist[:wanted]).difference(row["id"] for row in rows))
-        read = {row["id"]: Candidate.of(probe, row["text"], nominees[row["id"]].closeness) for row in rows}
-        if names := judge.names_in_doubt(read, self.bar):
-            read |= await self._compared_with(probe.without(names), read, depth)
-        by_id, now = {row["id"]: row for row in rows}, datetime.now(UTC)
-        hits = [MemoryHit(memory=memory_from(by_id[i], now), score=s) for i, s in judge.chosen(read, self.bar)[:limit]]
-        return MemoryResults(results=hits, mode="keyword" if nearest is None else "semantic")
-
-    async def _compared_with(self, nameless: str, read: dict[UUID, Candidate], depth: int) -> dict[UUID, Candidate]:
+    async def _compared_with(
+        self, nameless: str, rows: Sequence[Record], read: list[Candidate], depth: int
+    ) -> list[Candidate]:
         if not (nameless and (closeness := await self.sense.closest(self.reach.spaces, depth, instead=nameless))):
-            return {}
+            return read
         furthest = min(closeness.values())
-        return {i: replace(c, owed_to_names=c.closeness - closeness.get(i, furthest)) for i, c in read.items()}
+        return [
+            replace(candidate, owed_to_names=candidate.closeness - closeness.get(row["id"], furthest))
+            for row, candidate in zip(rows, read, strict=True)
+        ]
 
-
-def _judge(probe: Probe, nearest: dict[UUID, float] | None, ruled_out: Container[UUID]) -> Judge:
-    return Judge(probe, None if nearest is None else [close for i, close in nearest.items() if i not in ruled_out])
+    def _results(self, rows: Sequence[Record], chosen: Sequence[tuple[int, float]], mode: Mode) -> MemoryResults:
+        now, best = datetime.now(UTC), chosen[: self.search.limit]
+        return MemoryResults(results=[MemoryHit(memory=memory_from(rows[n], now), score=s) for n, s in best], mode=mode)
 
 
 def _terms_held(probe: Probe, postings: Sequence[Sequence[UUID]]) -> dict[UUID, frozenset[str]]:

@@ -40,5 +40,10 @@ class Probe:
         is_literal = all(found or not word.isalpha() for word, found in words) or names.issuperset(every)
         return cls(text, tuple(kept), names.intersection(kept), mentioned, codes.intersection(kept), is_literal)
 
+    @property
+    def exact_terms(self) -> list[tuple[str, ...]]:
+        """A memory that holds all of any one of these is an exact match."""
+        return [*((code,) for code in self.codes), *([self.terms] if self.is_literal and self.terms else [])]
+
     def without(self, names: frozenset[str]) -> str:
         return " ".join(word for word in self.text.split() if names.isdisjoint(terms(word)))

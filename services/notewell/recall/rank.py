@@ -59,7 +59,7 @@ class Draft:
 
 
 def by_words(shelf: Shelf, query: str, now: datetime, weights: Weights = WEIGHTS) -> Draft:
-    """Every signal that needs no vector, so that this can run while the query is being embedded."""
+    """Every signal that needs no vector."""
     keys = list(dict.fromkeys(keys_of(query)))
     named = [key for key in keys if key in shelf.speaker_keys]
     # People say each other's names, not their own: a speaker's name is no use as a word, unless it is all there is.

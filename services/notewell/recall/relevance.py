@@ -1,15 +1,13 @@
 """Decides which memories answer a query, and when none does."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import mul
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from notewell.recall.probe import Probe, is_latin
 from notewell.shared.text.words import terms
-
-K = TypeVar("K")
 
 
 class Signals(NamedTuple):
@@ -49,7 +47,7 @@ NEIGHBOURS = 32
 
 _BELOW_THE_BAR, _BEHIND_THE_BEST, _EXACT = 1.5, 6.0, 20.0
 _USUALLY_OWED_TO_NAMES = 0.25
-# Reading a memory's text may show that it holds more of the query than its cut-short postings did.
+# Rivals that Postgres turns down no longer count against a memory.
 _BENEFIT_OF_DOUBT = 0.5
 _MOST_LACKED = 6
 
@@ -76,7 +74,7 @@ class Judge:
 
     def __init__(self, probe: Probe, nearest: Sequence[float] | None, weights: Signals = WEIGHTS) -> None:
         self._probe, self._weights, self._by_words = probe, weights, nearest is None
-        nearest = (nearest or [0.0])[:NEIGHBOURS]
+        self._exact_terms, nearest = probe.exact_terms, (nearest or [0.0])[:NEIGHBOURS]
         self._rivals = math.log(len(nearest))
         self._crowding = max(0.0, nearest[-1] + 0.1) if len(nearest) == NEIGHBOURS else 0.0
 
@@ -102,12 +100,14 @@ class Judge:
 
     def is_exact(self, candidate: Candidate) -> bool:
         """It holds the code that is asked about, or every word of a query that is only words to look for."""
-        probe, held = self._probe, candidate.held
-        return bool(held & probe.codes) or (probe.is_literal and 0 < len(held) == len(probe.terms))
+        return any(map(candidate.held.issuperset, self._exact_terms))
 
     def score(self, candidate: Candidate) -> float:
-        odds = self._word_odds(candidate) if self._by_words else sum(map(mul, self._weights, self.signals(candidate)))
+        odds = self._word_odds(candidate) if self._by_words else self._odds(candidate)
         return odds + _EXACT * self.is_exact(candidate)
+
+    def _odds(self, candidate: Candidate) -> float:
+        return math.fsum(map(mul, self._weights, self.signals(candidate)))
 
     def _word_odds(self, candidate: Candidate) -> float:
         """Passes the search bar with half of the query's terms or with three, unless they are only names."""
@@ -119,26 +119,25 @@ class Judge:
 
     def best_case(self, candidate: Candidate) -> float:
         """The score if a shared name turns out to count for nothing against it."""
-        is_open = not self._by_words and candidate.owed_to_names is None and self.shares_only_names(candidate)
+        is_open = candidate.owed_to_names is None and self.shares_only_names(candidate)
         return self.score(candidate) - is_open * self._weights.owed_to_names * _USUALLY_OWED_TO_NAMES
 
-    def shortlist(self, candidates: Mapping[K, Candidate], bar: float) -> list[K]:
-        """Those worth reading from Postgres, most promising first."""
-        hopes = {key: self.best_case(candidate) for key, candidate in candidates.items()}
-        floor = bar - _BELOW_THE_BAR - _BENEFIT_OF_DOUBT
-        return sorted((key for key in hopes if hopes[key] > floor), key=lambda key: -hopes[key])
+    def least_closeness(self, bar: float) -> float:
+        """Below this, only an exact match can be chosen, so no other memory is worth reading from Postgres."""
+        hoped_for = Candidate(self._probe.names | self._probe.codes, 0, owed_to_names=0)
+        return (bar - _BELOW_THE_BAR - _BENEFIT_OF_DOUBT - self._odds(hoped_for)) / self._weights.closeness
 
-    def names_in_doubt(self, candidates: Mapping[K, Candidate], bar: float) -> frozenset[str]:
+    def names_in_doubt(self, candidates: Sequence[Candidate], bar: float) -> frozenset[str]:
         """Names that alone may be why the best candidate passes: "Priya's birthday" is close to all about Priya."""
-        best = max(candidates.values(), key=self.best_case, default=None)
-        if self._by_words or not best or not self.shares_only_names(best) or self.best_case(best) < bar:
+        if not any(map(self.shares_only_names, candidates)):
             return frozenset()
-        return best.held
+        best = max(candidates, key=self.best_case)
+        return best.held if self.shares_only_names(best) and self.best_case(best) >= bar else frozenset()
 
-    def chosen(self, candidates: Mapping[K, Candidate], bar: float) -> list[tuple[K, float]]:
-        """Best first, each with a score from 0 to 1. Abstains on the best, then cuts relative to it."""
-        ranked = sorted(((key, self.score(c)) for key, c in candidates.items()), key=lambda hit: -hit[1])
+    def chosen(self, candidates: Sequence[Candidate], bar: float) -> list[tuple[int, float]]:
+        """Positions, best first, each with a score from 0 to 1. Abstains on the best, then cuts relative to it."""
+        ranked = sorted(enumerate(map(self.score, candidates)), key=lambda hit: -hit[1])
         if not ranked or ranked[0][1] < bar:
             return []
         floor = max(bar - _BELOW_THE_BAR, min(ranked[0][1] - _BEHIND_THE_BEST, bar + 2))
-        return [(key, 1 / (1 + math.exp(-odds / 2))) for key, odds in ranked if odds >= floor]
+        return [(position, 1 / (1 + math.exp(-odds / 2))) for position, odds in ranked if odds >= floor]

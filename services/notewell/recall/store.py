@@ -6,13 +6,14 @@ from uuid import UUID, uuid4
 
 from asyncpg import Record
 
+from notewell.recall.cache import VERSIONS, Versions, versions_in
 from notewell.shared import reading
 from notewell.shared.audience import Reach
 from notewell.shared.caller import Caller
 from notewell.shared.events.inbound import Chat
 from notewell.shared.memory import Status
 from notewell.shared.postgres import Database
-from notewell.shared.reading import COLUMNS, WITHIN_REACH, reach_arguments
+from notewell.shared.reading import COLUMNS, WITHIN_REACH, reach_arguments, with_ids
 from notewell.shared.recall_api import Approval, MemorySearch
 from notewell.shared.settings import Section
 from notewell.shared.text.hashing import term_keys
@@ -83,15 +84,17 @@ async def names(database: Database, org_id: str, user_ids: Collection[str]) -> d
     return {row[0]: row[1] for row in rows}
 
 
-async def notes(database: Database, caller: Caller, chat: Chat, sharing: str) -> str:
-    text: str | None = await database.fetchval(
-        "SELECT text FROM notes WHERE (org_id, chat_id, user_id, sharing) = ($1, $2, $3, $4)",
-        caller.org_id,
-        chat.id,
-        caller.user_id,
-        sharing,
+async def notes_and_versions(
+    database: Database, caller: Caller, chat_id: str | None, sharing: str, sources: Sequence[UUID]
+) -> tuple[str, Versions]:
+    """In one round trip, which is a third of what context costs."""
+    rows = await database.fetch(
+        f"""SELECT *, NULL AS text FROM ({VERSIONS}) AS versions UNION ALL
+            SELECT NULL, NULL, NULL, text FROM notes WHERE (org_id, chat_id, user_id, sharing) = ($2, $3, $4, $5)""",
+        *(sources, caller.org_id, chat_id, caller.user_id, sharing),
     )
-    return text or ""
+    notes = "".join(row["text"] for row in rows if row["text"])
+    return notes, versions_in([row for row in rows if row["source"]], sources)
 
 
 def _wanted(search: MemorySearch) -> tuple[str, list[Any]]:
@@ -117,6 +120,14 @@ def _wanted(search: MemorySearch) -> tuple[str, list[Any]]:
     return " AND ".join(c.format(f"${n}") for n, (c, _) in enumerate(used, 7)), [value for _, value in used]
 
 
+# The inner OFFSET keeps the term index as the only way in: any other would scan the whole space.
+_HOLDING = f"SELECT id FROM (SELECT * FROM memories WHERE terms @> probe::int[] OFFSET 0) m WHERE {WITHIN_REACH}"
+
+
+def _probe(keys: Sequence[int]) -> str:
+    return f"{{{','.join(map(str, keys))}}}"
+
+
 async def postings(
     database: Database, reach: Reach, search: MemorySearch, terms: Sequence[str], most: int
 ) -> list[list[UUID]]:
@@ -125,13 +136,9 @@ async def postings(
         return [[]]
     wanted, arguments = _wanted(search)
     keys = [term_keys(space, terms) for space in reach.spaces]
-    probes = [f"{{{','.join(map(str, probe))}}}" for every in keys for probe in (*zip(every), every)]
-    # The inner OFFSET keeps the term index as the only way in: any other would scan the whole space.
+    probes = [_probe(some) for every in keys for some in (*zip(every), every)]
     rows = await database.fetch(
-        f"""SELECT ARRAY(
-                SELECT id FROM (SELECT * FROM memories WHERE terms @> probe::int[] OFFSET 0) m
-                WHERE {WITHIN_REACH} AND {wanted} LIMIT {most})
-            FROM unnest($6::text[]) AS probe""",
+        f"SELECT ARRAY({_HOLDING} AND {wanted} LIMIT {most}) FROM unnest($6::text[]) AS probe",
         *reach_arguments(reach),
         probes,
         *arguments,
@@ -140,9 +147,21 @@ async def postings(
     return [[memory_id for row in rows[at::step] for memory_id in row[0]] for at in range(step)]
 
 
-async def confirmed(database: Database, reach: Reach, search: MemorySearch, ids: Sequence[UUID]) -> list[Record]:
+async def confirmed(
+    database: Database, reach: Reach, search: MemorySearch, ids: Sequence[UUID], holding: Sequence[Sequence[str]] = ()
+) -> list[Record]:
+    """Those of the ids that may be shown, and up to the search's limit of memories that hold each set of terms."""
+    if not (ids or holding):
+        return []
     wanted, arguments = _wanted(search)
-    return await reading.select(database, reach, f"m.id = ANY($6) AND {wanted}", ids, *arguments) if ids else []
+    if not holding:
+        return await reading.select(database, reach, wanted, ids, *arguments, among=with_ids("$6::uuid[]"))
+    probes = [_probe(term_keys(space, terms)) for space in reach.spaces for terms in holding]
+    first = len(arguments) + 7
+    among = f"""ARRAY(SELECT unnest($6::uuid[]) UNION
+                      SELECT id FROM unnest(${first}::text[]) AS probe, LATERAL (
+                          {_HOLDING} AND {wanted} LIMIT ${first + 1}) AS exact)"""
+    return await reading.select(database, reach, wanted, ids, *arguments, probes, search.limit, among=with_ids(among))
 
 
 async def ask(database: Database, caller: Caller, chat: Chat) -> Approval | None:

@@ -64,11 +64,17 @@ def memory_from(row: Record, now: datetime) -> Memory:
     return Memory.model_validate(fields)
 
 
-async def select(database: Database, reach: Reach, rest: str, *arguments: Any) -> list[Record]:
+def with_ids(ids: str) -> str:
+    """Memories to select from, for the SQL of an array. Given `id = ANY`, the planner may scan a whole space."""
+    return f"unnest({ids}) AS named (id), LATERAL (SELECT * FROM memories WHERE id = named.id OFFSET 0)"
+
+
+async def select(database: Database, reach: Reach, rest: str, *arguments: Any, among: str = "memories") -> list[Record]:
     """Rows within reach. `rest` continues the WHERE clause, and its arguments start at $6."""
     evidence = f", {_EVIDENCE}" if reach.narrowings is None else ""
     return await database.fetch(
-        f"""SELECT {COLUMNS}, {_WOULD_REPLACE}{evidence} FROM memories m JOIN subjects s ON s.id = m.subject_id
+        f"""SELECT {COLUMNS}, {_WOULD_REPLACE}{evidence}
+            FROM {among} m, LATERAL (SELECT title, grouping FROM subjects WHERE id = m.subject_id OFFSET 0) s
             WHERE {WITHIN_REACH} AND {rest}""",
         *reach_arguments(reach),
         *arguments,
@@ -81,4 +87,6 @@ def memories_from(rows: Sequence[Record]) -> list[Memory]:
 
 
 async def by_ids(database: Database, reach: Reach, ids: Sequence[UUID]) -> list[Memory]:
-    return memories_from(await select(database, reach, "m.id = ANY($6) ORDER BY array_position($6, m.id)", ids))
+    unique = list(dict.fromkeys(ids))
+    order = "true ORDER BY array_position($6, m.id)"
+    return memories_from(await select(database, reach, order, unique, among=with_ids("$6::uuid[]")))

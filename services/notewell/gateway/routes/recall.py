@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 
 from notewell.gateway.call import Calling
+from notewell.gateway.quick_route import QuickRoute
 from notewell.shared.recall_api import (
     ChatRead,
     ChatResults,
@@ -16,7 +17,7 @@ from notewell.shared.recall_api import (
     SubjectOpen,
 )
 
-router = APIRouter(tags=["recall"])
+router = APIRouter(tags=["recall"], route_class=QuickRoute)
 
 
 @router.post("/context")
