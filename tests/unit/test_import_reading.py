@@ -91,6 +91,11 @@ def test_a_date_is_taken_only_where_it_is_certain(line, day):
     assert [(text.title(), at) for text, at in dated(line)] == [("Uses Go", day)]
 
 
+@pytest.mark.parametrize("entry", ["[PAY-4812] Moves billing to Stripe", "(ISO 27001) Leads the yearly audit"])
+def test_a_number_in_brackets_that_is_no_year_stays_in_the_entry(entry):
+    assert dated(f"- {entry}") == [(entry, None)]
+
+
 def test_prose_is_split_into_sentences_without_its_remarks():
     reply = "Here's what I know. You lead the West region. You use Go.\nThat's everything. Want me to add more?"
     assert texts(reply) == ["You lead the West region.", "You use Go."]

@@ -17,9 +17,11 @@ _FENCE = re.compile(r"(?:```+|~~~+)[\w -]*")
 _RULER = re.compile(r"[-=*_|:—– ]*")
 _BULLET = re.compile(r"(?:[-*+–—]\s|[•‣◦▪●·・]|\d{1,5}(?:[.)](?:\s|(?=\[))|、))\s*")
 _DAY = r"\d{4}-\d\d(?:-\d\d)?"
+# Other digits in brackets, such as a ticket's, are part of the entry. Zeros stand for a date that is not known.
+_YEAR = r"(?:19\d\d|20\d\d|0000)"
 _DATED = re.compile(
     r"(?:[\[(](?P<enclosed>unknown(?: date)?|date unknown|no date|undated|n/a"
-    rf"|[^\[\]()]{{0,20}}\d{{4}}[^\[\]()]{{0,22}})[\])]"
+    rf"|[^\[\]()]{{0,20}}{_YEAR}[^\[\]()]{{0,22}})[\])]"
     rf"\s*[-–—:.]*|(?P<bare>{_DAY}|unknown)(?:\s*[:–—.]|\s+-+|\t)|(?P<day>\d{{4}}-\d\d-\d\d)\s)\s*",
     re.IGNORECASE,
 )
