@@ -76,6 +76,20 @@ def test_new_words_do_not_remind_again(local):
     assert len(notices(sam)) == 1
 
 
+def test_a_notification_follows_its_commitment_through_edits(local):
+    sam = local.person()
+    memory = commit(sam)
+    notices(sam, 1)
+    for text in ("Send the revised renewal quote", "Send the final renewal quote"):
+        memory = sam("PATCH", f"/v1/memories/{memory['id']}", {"text": text})
+    sam("POST", f"/v1/memories/{memory['id']}/done")
+    assert [(n["memory_id"], n["text"], n["state"]) for n in notices(sam)] == [(memory["id"], memory["text"], "done")]
+    sam("POST", "/v1/notifications/read")
+    assert sam("GET", "/v1/notifications")["unread"] == 0
+    sam("POST", f"/v1/memories/{memory['id']}/retract")
+    assert notices(sam) == []
+
+
 def test_saying_that_it_went_out_closes_it_and_no_other(platform):
     platform.chat().say("I'll send the quote Friday")
     platform.chat().say("I'll book the van on Monday")

@@ -19,9 +19,18 @@ from notewell.shared.reading import WITHIN_REACH, reach_arguments
 router = APIRouter()
 _LAST = 2**53 - 1
 _EMAIL_FAILED = "EXISTS (SELECT FROM deliveries d WHERE (d.target, d.id, d.state) = ('email', n.id, 'failed'))"
+# An edit makes a new memory, and from then on that is the one to show and to close.
+_AS_IT_STANDS = """coalesce((
+    WITH RECURSIVE line AS (
+        SELECT id, replaced_by, state FROM memories WHERE id = n.memory_id
+        UNION SELECT e.id, e.replaced_by, e.state FROM memories e JOIN line ON e.id = line.replaced_by)
+    SELECT id FROM line WHERE replaced_by IS NULL AND state IS NOT NULL
+), n.memory_id)"""
 # An e-mail that could not be sent shows here instead, so that the reminder is not lost.
+# The limit keeps the planner from following the edits anew for each memory within reach.
 _SHOWN = f"""
-    n.org_id = $6 AND n.user_id = $3 AND m.id = n.memory_id AND {WITHIN_REACH}
+    notifications n, LATERAL (SELECT * FROM memories WHERE id = {_AS_IT_STANDS} LIMIT 1) m
+    WHERE n.org_id = $6 AND n.user_id = $3 AND {WITHIN_REACH}
     AND m.status IN ('kept', 'superseded') AND (n.in_app OR {_EMAIL_FAILED})
 """
 
@@ -85,15 +94,14 @@ async def list_notifications(
     """The latest first. With `unread`, only those not marked read."""
     shown = await _shown_arguments(call)
     rows = await call.pool.fetch(
-        f"""SELECT n.*, m.text, m.state, {_EMAIL_FAILED} AS email_failed FROM notifications n, memories m
-            WHERE {_SHOWN} AND n.seq < $7 AND NOT (n.read AND $8) ORDER BY n.seq DESC LIMIT $9""",
+        f"""SELECT n.id, n.seq, n.due_at, n.at, n.read, m.id AS memory_id, m.text, m.state,
+                   {_EMAIL_FAILED} AS email_failed
+            FROM {_SHOWN} AND n.seq < $7 AND NOT (n.read AND $8) ORDER BY n.seq DESC LIMIT $9""",
         *(*shown, cursor, unread, limit + 1),
     )
     return Notices(
         notifications=[Notice.model_validate(dict(row)) for row in rows[:limit]],
-        unread=await call.pool.fetchval(
-            f"SELECT count(*) FROM notifications n, memories m WHERE {_SHOWN} AND NOT n.read", *shown
-        ),
+        unread=await call.pool.fetchval(f"SELECT count(*) FROM {_SHOWN} AND NOT n.read", *shown),
         next_cursor=rows[limit - 1]["seq"] if len(rows) > limit else None,
     )
 
@@ -102,7 +110,7 @@ async def list_notifications(
 async def mark_all_notifications_read(call: Calling) -> None:
     shown = await _shown_arguments(call)
     await call.pool.execute(
-        f"UPDATE notifications n SET read = true FROM memories m WHERE {_SHOWN} AND NOT n.read", *shown
+        f"UPDATE notifications SET read = true WHERE id IN (SELECT n.id FROM {_SHOWN} AND NOT n.read)", *shown
     )
 
 
@@ -110,7 +118,7 @@ async def mark_all_notifications_read(call: Calling) -> None:
 async def mark_notification_read(call: Calling, notification_id: str) -> None:
     shown = await _shown_arguments(call)
     if not await call.pool.fetchval(
-        f"UPDATE notifications n SET read = true FROM memories m WHERE {_SHOWN} AND n.id = $7 RETURNING true",
+        f"UPDATE notifications SET read = true WHERE id IN (SELECT n.id FROM {_SHOWN} AND n.id = $7) RETURNING true",
         *(*shown, known_id(notification_id)),
     ):
         raise Refused(Code.NOT_FOUND, "No such notification.")
