@@ -1,14 +1,14 @@
 // One request, with every failure turned into a sentence that a person can read.
-export class Failure extends Error {
+class Failure extends Error {
   constructor(code, detail, status = 0) {
     super(detail);
     Object.assign(this, { code, status });
   }
 }
 
-export const unreachable = () => new Failure("unreachable", "Notewell cannot be reached. Check your connection.");
+const unreachable = () => new Failure("unreachable", "Notewell cannot be reached. Check your connection.");
 
-export function failureOf(status, problem) {
+function failureOf(status, problem) {
   return new Failure(
     problem?.code ?? "unavailable",
     problem?.detail ?? `Notewell answered with status ${status}.`,
@@ -16,7 +16,7 @@ export function failureOf(status, problem) {
   );
 }
 
-export async function send(method, path, credentials, { body, headers, signal } = {}) {
+export async function send(method, path, credentials, { body, signal } = {}) {
   const response = await fetch(path, {
     method,
     signal,
@@ -25,7 +25,6 @@ export async function send(method, path, credentials, { body, headers, signal } 
     headers: {
       Authorization: `Bearer ${credentials}`,
       ...(body && { "Content-Type": "application/json" }),
-      ...headers,
     },
   }).catch(() => Promise.reject(unreachable()));
   if (!response.ok) throw failureOf(response.status, await response.json().catch(() => null));

@@ -30,7 +30,6 @@ export function useLoad(key, load, { keep = false, live = true } = {}) {
   return {
     data: key !== null && (isCurrent || keep) ? result.data : undefined,
     error: isCurrent ? result.error : undefined,
-    isCurrent,
     retry: () => setAttempt((count) => count + 1),
   };
 }

@@ -9,7 +9,7 @@ export const activeWorkspaces = (me) => (me.org_enabled ? me.workspaces.filter((
 
 export const workspaceOf = (me, id) => me.workspaces.find((workspace) => workspace.id === id);
 
-export function answersFor(me, memory) {
+function answersFor(me, memory) {
   if (memory.scope === "personal") return memory.owner_id === me.user_id;
   if (memory.scope === "org") return me.curates_org;
   return memory.origin.author_id === me.user_id || workspaceOf(me, memory.workspace_id)?.role === "owner";

@@ -86,11 +86,12 @@ function MemoryDetails({ id: first, close }) {
   <//>`;
 }
 
-// A memory's words, which open its details.
-export const MemoryText = ({ of: memory }) =>
+/** A memory's words, which open its details. */
+export const MemoryText = ({ of: memory, id }) =>
   html`<button
     type="button"
     class="row-text"
+    id=${id}
     dir="auto"
     aria-haspopup="dialog"
     onClick=${() => showMemory(memory.id)}

@@ -5,7 +5,7 @@ import { KINDS, originOf } from "../core/words.js";
 import { Reach, Standing } from "./badges.js";
 import { Button, Time } from "./controls.js";
 import { MemoryActions } from "./memory-actions.js";
-import { showMemory } from "./memory-details.js";
+import { MemoryText } from "./memory-details.js";
 import { Loaded } from "./states.js";
 
 const words = new Intl.Segmenter(undefined, { granularity: "word" });
@@ -36,16 +36,7 @@ function Row({ memory, offer, hide = "", selected, onSelect }) {
       onChange=${() => onSelect(memory.id)}
     />`}
     <div class="row-main">
-      <button
-        type="button"
-        class="row-text"
-        id=${id}
-        dir="auto"
-        aria-haspopup="dialog"
-        onClick=${() => showMemory(memory.id)}
-      >
-        ${memory.text}
-      </button>
+      <${MemoryText} of=${memory} id=${id} />
       <${Replaces} memory=${memory} />
       <div class="meta">
         ${!hide.includes("reach") && html`<${Reach} of=${memory} />`}
