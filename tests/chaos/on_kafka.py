@@ -6,6 +6,7 @@ import random
 import signal
 import time
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 from uuid import UUID
 
@@ -14,9 +15,10 @@ import httpx
 from notewell.shared.events import topics
 from notewell.shared.vectors.server import collection_name
 from tests.chaos import offsets, state
-from tests.chaos.play import count_down, play, say, wait_until_idle
+from tests.chaos.play import count_down, play, say, wait_for_the_indexer
 from tests.chaos.provider import refusing_provider
 from tests.support import deployments, servers
+from tests.support.machine import wait_until
 from tests.support.platform import platform_on
 from tests.support.topics import produce, published
 
@@ -99,14 +101,24 @@ def _settle(platform):
     # Twice, since a record can move on to a topic whose lag was read a moment before.
     for _ in range(2):
         count_down(partial(offsets.lag, platform.deployment), "records unread")
-        time.sleep(2.5)
-        wait_until_idle(platform)
+        wait_for_the_indexer(platform)
+
+
+def _lasting_index_differences(platform):
+    """Only the writer that wrote a point knows to look for its row, and nothing shows when each of them has."""
+
+    def differences():
+        return state.index_differences(platform, points_in_qdrant(platform))
+
+    with suppress(TimeoutError):
+        wait_until(lambda: not differences(), "the index to match", 60)
+    return differences()
 
 
 def _verdict(platform, script, reference, poisoned):
     found = state.outcome(platform, script)
     problems = state.differences(reference, found) + state.erased_words(platform)
-    problems += state.index_differences(platform, points_in_qdrant(platform))
+    problems += _lasting_index_differences(platform)
     if len(letters := platform.sql("SELECT cause FROM dead_letters")) != poisoned:
         problems.append(
             f"{len(letters)} dead letters for {poisoned} poison messages: {sorted({r[0] for r in letters})}"
@@ -143,6 +155,8 @@ def _replay(platform):
 def under_faults(folder, script, reference, fault_count, seed):
     """Gives the problems found."""
     settings = {"replicas": 2, "kafka_session_seconds": _SESSION_SECONDS, "database_connections": 6}
+    # Shorter than a freeze, so that a frozen vector store is given up on.
+    settings["qdrant_seconds"] = _SESSION_SECONDS / 2
     with (
         refusing_provider() as provider,
         servers.postgres_server(folder) as postgres,

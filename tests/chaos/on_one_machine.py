@@ -7,7 +7,7 @@ import time
 from contextlib import ExitStack
 
 from tests.chaos import state
-from tests.chaos.play import play, say, wait_until_idle
+from tests.chaos.play import play, say, wait_for_the_indexer
 from tests.support import deployments
 from tests.support.platform import platform_on
 from tests.support.vectors import filled, points_in_shard, small_disk
@@ -20,9 +20,7 @@ def _played(folder, script, faults_for=lambda _process: ()):
         serve = deployment.processes["serve"]
         play(platform, [deployment.url], script, faults_for(serve))
         serve.wait_until_ready()
-        # The indexer looks for points without a row every two seconds.
-        time.sleep(2.5)
-        wait_until_idle(platform)
+        wait_for_the_indexer(platform)
         found, problems = state.outcome(platform, script), state.erased_words(platform)
         problems += [f"a dead letter: {row[0]}" for row in platform.sql("SELECT DISTINCT cause FROM dead_letters")]
         wanted = state.rows(platform, state.POINTS)

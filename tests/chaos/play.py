@@ -44,6 +44,14 @@ def wait_until_idle(platform):
     count_down(lambda: platform.sql(_UNFINISHED)[0][0], "rows of background work")
 
 
+def wait_for_the_indexer(platform):
+    """Each of its rounds starts by looking for points without a row. The round that takes the second id starts late."""
+    for _ in range(2):
+        wait_until_idle(platform)
+        platform.sql("INSERT INTO index_backlog (id) VALUES (gen_random_uuid())")
+    wait_until_idle(platform)
+
+
 def _wait_for_effect(platform, turns, all_but=0):
     keys = keys_of(turns)
     handled = "SELECT count(*) FROM inbox WHERE key = ANY($1)"

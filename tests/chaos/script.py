@@ -7,7 +7,8 @@ from datetime import UTC, datetime, timedelta
 ORGS = [f"org-{number}" for number in range(5)]
 # Said only by people who are erased later.
 ERASED_WORD = "Zorblatt"
-_START = datetime(2031, 3, 10, 9, tzinfo=UTC)
+# Far ahead, so that no promise falls due during a run.
+_START = datetime(2087, 3, 10, 9, tzinfo=UTC)
 _CITIES = ["Leeds", "Porto", "Osaka", "Tallinn", "Quito"]
 _NAMES = ["Imogen Vale", "Tomas Reyes", "Priya Nair", "Jonas Falk"]
 _TOOLS = ["Jira", "Linear", "Asana"]

@@ -1,7 +1,6 @@
 """Plays a script as a careful platform would: in order for each person, and again until it is acknowledged."""
 
 import itertools
-import random
 import time
 import zlib
 from collections import Counter
@@ -15,7 +14,7 @@ _GIVE_UP_SECONDS = 600
 
 class Sender:
     def __init__(self, urls, key):
-        self.urls, self.headers = urls, {"Authorization": f"Bearer {key}"}
+        self.urls, self.headers = itertools.cycle(urls), {"Authorization": f"Bearer {key}"}
         self.client = httpx.Client(timeout=40, trust_env=False)
         self.lanes = [ThreadPoolExecutor(1) for _ in range(_LANES)]
         self.retries, self.is_closed = Counter(), False
@@ -34,7 +33,7 @@ class Sender:
                 claims = {"org_id": as_person.org, "user_id": as_person.id, "role": role}
                 headers = {"Authorization": f"Bearer {self.call('POST', '/v1/tokens', claims).json()['token']}"}
             try:
-                response = self.client.request(method, random.choice(self.urls) + path, json=body, headers=headers)
+                response = self.client.request(method, next(self.urls) + path, json=body, headers=headers)
             except httpx.TransportError:
                 self.retries["no answer"] += 1
             else:

@@ -16,10 +16,17 @@ from tests.support.machine import free_ports, wait_until
 SERVICES = ("gateway", "extractor", "privacy-filter", "writer", "recall", "reminder")
 NOTEWELL = [sys.executable, "-m", "notewell.cli"]
 ROOT = Path(__file__).parents[2]
+# Past these a search goes by words alone, as it would now and then on a busy machine.
+_PATIENT = {"read_seconds": 120, "qdrant_seconds": 60}
 
 
 def _inherited():
     return {name: value for name, value in os.environ.items() if not name.startswith("NOTEWELL_")}
+
+
+def _deadlines():
+    """Benchmarks keep the product's own."""
+    return _PATIENT if "PYTEST_CURRENT_TEST" in os.environ else {}
 
 
 def notewell(*arguments, environment=None, **settings):
@@ -91,7 +98,7 @@ class Deployment:
 def embedded(folder, **settings):
     """Settings are given without their prefix: `embedded(folder, quiet_chat_seconds=1)`."""
     folder.mkdir(parents=True, exist_ok=True)
-    [port], environment = free_ports(1), _environment({"platform_key": secrets.token_hex(24)} | settings)
+    [port], environment = free_ports(1), _environment({"platform_key": secrets.token_hex(24)} | _deadlines() | settings)
     command = [*NOTEWELL, "serve", "--data", str(folder / "data"), "--port", str(port)]
     process = Process(command, port, environment, folder / "serve.log")
     try:
@@ -128,6 +135,7 @@ def on_kafka(folder, database_url, bootstrap, replicas=1, **settings):
             "qdrant_url": f"http://127.0.0.1:{qdrant_port}",
             "recall_url": f"http://127.0.0.1:{port_of['recall']}",
         }
+        | _deadlines()
         | settings
     )
     commands = {"qdrant": (stand_in_command(qdrant_port, folder), qdrant_port)}

@@ -29,6 +29,8 @@ def environment_in(folder, platform):
 def follow(page, platform, folder, upstream_url=None):
     deployment, text = platform.deployment, (ROOT / "docs" / page).read_text("utf-8")
     text = text.replace("http://127.0.0.1:8420", deployment.url).replace("acme", platform.org)
+    # By default the SDK carries on without memory after three seconds, which a busy machine can take.
+    text = text.replace("Notewell()", "Notewell(chat_timeout=60)")
     if deployment.bootstrap:
         text = text.replace("localhost:9092", deployment.bootstrap)
         text = re.sub(r'"(notewell\.[a-z-]+\.v1)"', rf'"{deployment.topic_prefix}\1"', text)

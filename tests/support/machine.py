@@ -1,5 +1,6 @@
 """What this machine offers to tests that need a real server."""
 
+import fcntl
 import os
 import socket
 import subprocess
@@ -7,12 +8,15 @@ import sys
 import time
 from collections.abc import Callable
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import NoReturn
 
 import pytest
 
 CACHE = Path.home() / ".cache" / "notewell"
+# Below those that the kernel hands out, which any other socket could be given before the server binds its own.
+_UNUSED_PORTS = iter(range(20_000, 32_000))
 
 
 @cache
@@ -29,12 +33,26 @@ def unavailable(reason: str) -> NoReturn:
     pytest.skip(reason)
 
 
+@cache
+def _port_claims() -> int:
+    CACHE.mkdir(parents=True, exist_ok=True)
+    return os.open(CACHE / "ports.lock", os.O_WRONLY | os.O_CREAT, 0o600)
+
+
+def _claim(port: int) -> bool:
+    """A lock on the port's byte keeps it from other test runs until this one ends."""
+    try:
+        fcntl.lockf(_port_claims(), fcntl.LOCK_EX | fcntl.LOCK_NB, 1, port)
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", port))
+    except OSError:
+        return False
+    return True
+
+
 def free_ports(count: int) -> list[int]:
-    probes = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [probe.getsockname()[1] for probe in probes]
-    for probe in probes:
-        probe.close()
-    return ports
+    """None is given twice, so a server that was stopped finds its port free when it starts again."""
+    return list(islice(filter(_claim, _UNUSED_PORTS), count))
 
 
 def wait_until(condition: Callable[[], object], what: str, seconds: float = 180) -> None:

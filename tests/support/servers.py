@@ -69,6 +69,7 @@ def _new_folder(tmp: Path, name: str) -> Path:
 
 @contextmanager
 def _postgres_embedded(folder: Path) -> Iterator[PostgresServer]:
+    (folder / "port").write_text(str(*free_ports(1)))
     with ExitStack() as running:
         dsn = running.enter_context(embedded_postgres(folder, CACHE))
 
