@@ -7,6 +7,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.visiting import DESKTOP, PHONE, aside, button, choose, dialog, go, rows, sample_link, say
+from tests.support.commitments import notices
+from tests.support.exports import finished
 
 _AXE = Axe()
 # Between themes only colours change, and between widths only what is shown and where.
@@ -54,7 +56,10 @@ def furnish(local):
     for text in ("Our standup is at 10am", "Customer documents are written in British English"):
         local.person().add(text, scope="org")
     local.person().add("I use Neovim for editing")
-    ada("POST", "/v1/imports", {"text": "- I review contracts on Mondays\n- My card number is 4111 1111 1111 1111"})
+    listed = "- I review contracts on Mondays\n- My card number is 4111 1111 1111 1111"
+    # Either would otherwise redraw whichever screen was being checked when it came.
+    finished(ada, ada("POST", "/v1/imports", {"text": listed}))
+    notices(ada, at_least=1)
     ada("POST", "/v1/org/keys", {"name": "CRM sync"})
     earlier_days = """INSERT INTO usage SELECT $1, current_date - n, 'sam', 'ops', 9000 + n * 7919 % 8000,
                       900 + n * 613 % 1500, 3000 + n * 3571 % 4000 FROM generate_series(1, 27) n"""

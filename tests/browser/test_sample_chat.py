@@ -80,6 +80,8 @@ def test_approval_cards_hold_a_save_and_a_search_until_the_person_agrees(chat):
 
 
 def test_a_reminder_arrives_in_the_chat_and_can_be_closed_there(chat):
+    # The reminder's words name the time, and the tagger reads them.
+    chat.evaluate("() => { Date.prototype.toLocaleTimeString = () => '10:00:05' }")
     chat.get_by_role("button", name="Remind me in").click()
     card = chat.get_by_role("log").get_by_role("group", name="A commitment is due")
     expect(card).to_be_visible()

@@ -32,7 +32,9 @@ def fuzz(platform, caller, folder, *selection):
     command += ["--phases", "examples,coverage,fuzzing" if _LONGER else "examples,fuzzing"]
     command += ["--suppress-health-check", "all", "--generation-database", "none", "--no-color", *selection]
     command += [part for name, value in caller.headers.items() for part in ("--header", f"{name}: {value}")]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    # The seed does not fix the order of sets.
+    environment = os.environ | {"PYTHONHASHSEED": "0"}
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     print(done.stdout[-12_000:], done.stderr)
     return done.returncode
 

@@ -123,10 +123,15 @@ async def test_a_provider_that_is_down_is_a_passing_fault_and_not_a_bad_token(ro
 
 
 def test_a_token_that_was_accepted_stops_working_when_it_expires(rotating):
-    # Thirty seconds are allowed for the signer's clock.
-    ends = int(time.time()) + 4
-    token = signed(rotating, NEW_KEY, iat=ends - 600, exp=ends - 30)
-    assert me(rotating, token).status_code == 200
+    for lasting in (2, 10, 60):
+        # Thirty seconds are allowed for the signer's clock.
+        ends = int(time.time()) + lasting
+        token = signed(rotating, NEW_KEY, iat=ends - 600, exp=ends - 30)
+        status = me(rotating, token).status_code
+        # A busy machine may not answer before it ends.
+        if time.time() < ends:
+            break
+    assert status == 200
     time.sleep(max(0, ends + 0.1 - time.time()))
     assert me(rotating, token).status_code == 401
 

@@ -37,13 +37,13 @@ def test_a_repeated_event_makes_one_commitment_and_one_reminder(platform):
 
 def test_the_latest_reschedule_wins_in_every_order(platform):
     steps = [
-        ("made", {"due_at": "2031-03-14T09:00:00Z", "at": from_now(minutes=-3)}),
-        ("rescheduled", {"due_at": "2031-03-20T09:00:00Z", "at": from_now(minutes=-2)}),
-        ("rescheduled", {"due_at": "2031-03-18T09:00:00Z", "at": from_now(minutes=-1)}),
+        ("made", {"due_at": "2099-03-14T09:00:00Z", "at": from_now(minutes=-3)}),
+        ("rescheduled", {"due_at": "2099-03-20T09:00:00Z", "at": from_now(minutes=-2)}),
+        ("rescheduled", {"due_at": "2099-03-18T09:00:00Z", "at": from_now(minutes=-1)}),
     ]
     orders = enumerate(permutations(steps))
     produce_and_wait(platform, [event(platform, kind, f"crm-{n}", **f) for n, order in orders for kind, f in order])
-    assert [m["commitment"]["due_at"] for m in platform.person().memories()] == ["2031-03-18T09:00:00Z"] * 6
+    assert [m["commitment"]["due_at"] for m in platform.person().memories()] == ["2099-03-18T09:00:00Z"] * 6
     let_time_pass(platform)
     assert len(notices(platform.person())) == 6
 

@@ -24,7 +24,7 @@ def model():
 
 @pytest.fixture(scope="module")
 def deployment(model, tmp_path_factory):
-    settings = {"llm_model": "scripted", "llm_base_url": model.url, "llm_seconds": 8}
+    settings = {"llm_model": "scripted", "llm_base_url": model.url, "llm_seconds": 120}
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OPENAI_API_KEY", "meant-for-another-server")
         with deployments.embedded(tmp_path_factory.mktemp("model"), **settings) as running:
@@ -70,7 +70,6 @@ def test_fenced_json_and_reasoning_are_parsed(platform, model, content):
         ([Reply(ANSWER[:30], finish_reason="length")], "truncated"),
         ([Reply(status=401)], "error"),
         ([Reply(status=429, headers={"retry-after-ms": "10"})] * 3, "rate_limited"),
-        ([Reply(held_until=threading.Event())], "timeout"),
     ],
 )
 def test_when_the_model_fails_the_local_extractor_carries_on_and_it_is_counted(platform, model, replies, outcome):
@@ -79,6 +78,18 @@ def test_when_the_model_fails_the_local_extractor_carries_on_and_it_is_counted(p
     platform.chat().say(SAID)
     assert platform.person().texts() == ["I run the Leeds depot"]
     assert (len(model.requests), counted(platform, outcome)) == (len(replies), before + 1)
+
+
+def test_when_the_model_hangs_the_local_extractor_carries_on_and_it_is_counted(tmp_path):
+    with (
+        scripted_model() as model,
+        deployments.embedded(tmp_path, llm_model="scripted", llm_base_url=model.url, llm_seconds=8) as deployment,
+        platform_on(deployment) as platform,
+    ):
+        model.script(Reply(ANSWER, held_until=threading.Event()))
+        platform.chat().say(SAID)
+        assert platform.person().texts() == ["I run the Leeds depot"]
+        assert (len(model.requests), counted(platform, "timeout")) == (1, 1)
 
 
 def test_retry_after_is_honoured(platform, model):

@@ -57,7 +57,7 @@ def test_only_the_preference_is_kept_and_the_blocked_word_goes_no_further(platfo
 
 def test_a_secret_reaches_no_table(platform):
     platform.chat().say("staging is Postgres, password is fake-pw-123", reply="Got it: password is fake-pw-123")
-    wait_until(lambda: platform.tables_holding("fake-pw-123") == [], "the turn to leave the bus", 10)
+    wait_until(lambda: platform.tables_holding("fake-pw-123") == [], "the turn to leave the bus")
     assert "fake-pw-123" not in platform.deployment.logs()
 
 

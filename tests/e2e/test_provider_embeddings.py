@@ -61,7 +61,7 @@ def platform(deployment):
 def test_search_goes_by_the_providers_vectors_and_no_secret_is_sent(platform, provider):
     wait_until_found_by_meaning(platform, platform.person().add(STATEMENT))
     search(platform, "which card is 4111 1111 1111 1111")
-    assert provider.texts[-1] == "which card is [id]"
+    assert {text for text in provider.texts if "card is" in text or "4111" in text} == {"which card is [id]"}
 
 
 @pytest.mark.parametrize(("status", "answer"), [(500, None), (200, {"data": []})], ids=["fault", "malformed"])

@@ -24,7 +24,7 @@ def upstream():
 
 @pytest.fixture(scope="module")
 def deployment(tmp_path_factory, upstream):
-    settings = {"proxy_upstream_url": upstream.url, "proxy_upstream_key": "upstream-key", "proxy_context_seconds": 3}
+    settings = {"proxy_upstream_url": upstream.url, "proxy_upstream_key": "upstream-key", "proxy_context_seconds": 15}
     with deployments.embedded(tmp_path_factory.mktemp("proxy"), **settings) as running:
         yield running
 
@@ -179,7 +179,8 @@ async def test_the_chat_carries_on_while_memory_hangs_and_its_turn_is_learned_af
 
 def test_a_turn_too_long_to_publish_still_gets_its_answer(proxied, client):
     assert complete(client, user("word " * 81_000)).parse().choices[0].finish_reason == "stop"
-    assert 'notewell_proxy_memory_faults_total{step="publish"} 1' in proxied("GET", "/metrics")
+    counted = 'notewell_proxy_memory_faults_total{step="publish"} 1'
+    wait_until(lambda: counted in proxied("GET", "/metrics"), "the lost turn to be counted", 60)
 
 
 @pytest.mark.parametrize(

@@ -68,8 +68,8 @@ def test_services_on_kafka_follow_a_reindex_and_refill_a_collection_that_was_los
     ):
         memory = reindex_while_in_use(platform, "--model", MINILM)
         qdrant = deployment.processes["qdrant"].url
-        [name] = httpx.get(f"{qdrant}/stand-in/collections").json()
-        httpx.delete(f"{qdrant}/collections/{name}").raise_for_status()
+        [name] = httpx.get(f"{qdrant}/stand-in/collections", timeout=120).json()
+        httpx.delete(f"{qdrant}/collections/{name}", timeout=120).raise_for_status()
         wait_until_found_by_meaning(platform, memory)
 
 

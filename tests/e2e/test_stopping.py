@@ -52,6 +52,6 @@ def test_an_erased_persons_points_leave_the_disk(served):
             except FileNotFoundError:
                 return True
 
-        assert is_on_disk()
+        wait_until(is_on_disk, "the point to be written")
         platform.person()("POST", "/v1/me/erase")
         wait_until(lambda: not is_on_disk(), "the shard to be rebuilt", 120)
