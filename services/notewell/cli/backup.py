@@ -2,12 +2,12 @@
 
 import os
 import subprocess
-import tempfile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from notewell.cli import record_store
-from notewell.cli.postgres import postgres_bin
+from notewell.cli.files import drafted
+from notewell.cli.postgres_install import postgres_bin
 from notewell.cli.target import Target
 from notewell.shared.errors import SetupError, Unavailable
 from notewell.shared.postgres import Pool, migrate, transaction
@@ -36,16 +36,8 @@ async def backup(target: Target, file: Path) -> str:
         raise SetupError(f"{file} exists already. Choose another name.")
     async with target.pool() as pool:
         memories = await record_store.memory_count(pool)
-    try:
-        with tempfile.NamedTemporaryFile(dir=file.parent, prefix=f".{file.name}.", delete=False) as opened:
-            draft = Path(opened.name)
-    except OSError as error:
-        raise SetupError(f"Cannot write to {file.parent}: {error.strerror}.") from None
-    try:
+    with drafted(file) as draft:
         _run(target, "pg_dump", "--format=custom", f"--file={draft}")
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
     return f"Backed up {target} to {file}: {memories:,} memories, {file.stat().st_size / 2**20:,.1f} MB."
 
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from enum import StrEnum
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
 from notewell.cli.connection import Json, Server, Who, as_person, option_groups
+from notewell.cli.files import drafted
 from notewell.shared.errors import Code, SetupError
 
 if TYPE_CHECKING:
@@ -57,13 +60,18 @@ def import_(
         return
     if not files:
         raise typer.BadParameter("Name a file to import, or ask for --prompt.")
+    from notewell.cli import display
+
     has_failed = False
     with as_person(server, who) as person:
         for path in files:
             with _progress() as progress:
                 started = _upload(person, path, progress)
                 result = _follow(person, started, progress) if wait else started
-            typer.echo(result.model_dump_json() if as_json else "\n".join(_summary(path, result)))
+            if as_json:
+                display.json(result)
+            else:
+                display.line("\n".join(_summary(path, result)))
             has_failed |= result.state == "failed"
     raise typer.Exit(has_failed)
 
@@ -93,9 +101,6 @@ def _upload(person: PersonMemory[Blocking], path: Path, progress: Progress) -> I
 @contextmanager
 def _opened(path: Path) -> Iterator[BinaryIO]:
     """A pipe is copied first, so that it has a size and can be sent again."""
-    import shutil
-    from tempfile import TemporaryFile
-
     with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
         if file.seekable():
             yield file
@@ -154,25 +159,6 @@ def export(
         if file is None or str(file) == "-":
             sys.stdout.buffer.writelines(chunks)
         else:
-            _write_whole(file, chunks)
+            with drafted(file) as draft, draft.open("wb") as opened:
+                opened.writelines(chunks)
             typer.echo(f"Wrote {file}", err=True)
-
-
-def _write_whole(path: Path, chunks: Iterable[bytes]) -> None:
-    """For its owner's eyes only. A download that breaks off leaves an earlier export as it was."""
-    from tempfile import NamedTemporaryFile
-
-    try:
-        if path.exists() and not path.is_file():
-            with path.open("wb") as device:
-                device.writelines(chunks)
-            return
-        with NamedTemporaryFile(dir=path.resolve().parent, prefix=".notewell-", delete=False) as partial:
-            try:
-                partial.writelines(chunks)
-                partial.close()
-                Path(partial.name).replace(path.resolve())
-            finally:
-                Path(partial.name).unlink(missing_ok=True)
-    except OSError as error:
-        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
