@@ -9,6 +9,8 @@ import pytest
 from typer.testing import CliRunner
 
 from notewell.cli.main import app
+from notewell.cli.scratch import scratch_server
+from tests.support.receivers import webhook_receiver
 
 PRIVATE = ("--visibility", "private")
 
@@ -106,6 +108,21 @@ def test_doctor_passes_a_working_server_and_names_what_is_wrong(notewell):
         closed.bind(("127.0.0.1", 0))
         down = notewell("doctor", PORT=str(closed.getsockname()[1]))
     assert (down.exit_code, "Start it with `notewell serve`" in down.stdout) == (1, True)
+
+
+def test_cases_that_are_not_utf8_are_refused_by_line(notewell, tmp_path):
+    case = '{"id": "1", "group": "keep", "turns": [{"user": "I work in Köln."}]}\n'
+    (cases := tmp_path / "cases.jsonl").write_bytes(case.encode("utf-8-sig") + case.encode("latin-1"))
+    result = notewell("eval", str(cases))
+    assert (result.exit_code, "cases.jsonl, line 2: " in result.stderr) == (1, True)
+
+
+def test_a_throwaway_server_calls_none_of_the_operators_webhooks(monkeypatch):
+    with webhook_receiver() as hooks:
+        # Without its secret, a server that took this setting would refuse to start.
+        monkeypatch.setenv("NOTEWELL_WEBHOOK_MEMORY_CHANGED_URL", hooks.url)
+        with scratch_server() as client:
+            assert client.get("/readyz").is_success
 
 
 def test_help_loads_no_heavy_library():

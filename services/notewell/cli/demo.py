@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import uuid4
 
@@ -77,11 +77,8 @@ def demo() -> None:
         stage.say("My manager is now Tomas Reyes.", "tuesday")
         stage.say("We're planning the Berlin offsite for June.", "tuesday")
         stage.say("Forget the Berlin offsite.", "tuesday")
-        # Said at the last 3 pm that is over an hour gone, so that 4 pm has come.
-        now = datetime.now(UTC)
-        said_at = datetime.fromtimestamp((now.timestamp() - 16 * 3600) // 86_400 * 86_400 + 16 * 3600 - 1, UTC)
-        stage.scene(f"It reminds (this one was said on {said_at:%A at %H:%M} UTC, so it is due)")
-        stage.say("I'll send the rota by 4 pm", "wednesday", said_at)
+        stage.scene("It reminds (this one was said two hours ago, so it is due)")
+        stage.say("I'll send the rota in an hour", "wednesday", datetime.now(UTC) - timedelta(hours=2))
         stage.await_reminder()
         stage.scene("A new private chat gets it back")
         stage.show_context("private")

@@ -24,7 +24,7 @@ class Finding:
 
 
 def _client(server: Server, key: str | None = None) -> Notewell:
-    return Notewell(server.address, key, timeout=_PATIENCE_SECONDS)
+    return Notewell(server.address, key, timeout=_PATIENCE_SECONDS, chat_timeout=_PATIENCE_SECONDS)
 
 
 def _probe(client: Notewell) -> ChatMemory[Blocking]:

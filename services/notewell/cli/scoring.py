@@ -1,6 +1,7 @@
 """Scores what is kept and refused, on cases that no model was trained on."""
 
 import json
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -11,6 +12,7 @@ from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 import httpx
+from prometheus_client.parser import text_string_to_metric_families
 from pydantic import BaseModel, ValidationError
 
 from notewell.cli.scratch import as_person
@@ -46,13 +48,12 @@ class Scored(BaseModel):
     case: Case
     kept: list[str]
     miss: str | None
-    model_calls: int
 
 
 def read_cases(path: Path | None = None) -> list[Case]:
     """One JSON object a line. Without a path, Notewell's own."""
     source, cases = path or resources.files("notewell.cli") / "cases.jsonl", []
-    for number, line in enumerate(source.read_text("utf-8-sig").split("\n"), start=1):
+    for number, line in enumerate(source.read_bytes().removeprefix(BOM_UTF8).splitlines(), start=1):
         try:
             cases += [Case.model_validate_json(line)] if line.strip() else []
         except ValidationError as error:
@@ -99,21 +100,30 @@ def _turns(case: Case, person: str, org_id: str) -> list[dict[str, Any]]:
 
 def score(client: httpx.Client, cases: Sequence[Case]) -> list[Scored]:
     """Plays each case as its own person. The client holds the platform key."""
-    org_id, calls = f"eval-{uuid4()}", defaultdict[str, int](int)
+    org_id = f"eval-{uuid4()}"
     turns = [turn for number, case in enumerate(cases) for turn in _turns(case, str(number), org_id)]
     for start in range(0, len(turns), _BATCH):
         answer = client.post("/v1/turns/batch?wait=true", json={"turns": turns[start : start + _BATCH]})
         for receipt in answer.raise_for_status().json()["receipts"]:
             if receipt["outcome"] in ("pending", "failed"):
                 raise SetupError(f"A turn was not processed: {json.dumps(receipt)}")
-            calls[receipt["turn_id"].partition("/")[0]] += receipt["usage"]["model_input_tokens"] > 0
     scored = []
     for number, case in enumerate(cases):
         listed = client.get("/v1/memories", headers=as_person(client, org_id, str(number))).raise_for_status()
         memories = [Memory.model_validate(memory) for memory in listed.json()["memories"]]
         kept = [memory.text for memory in memories]
-        scored.append(Scored(case=case, kept=kept, miss=miss_in(case, memories), model_calls=calls[str(number)]))
+        scored.append(Scored(case=case, kept=kept, miss=miss_in(case, memories)))
     return scored
+
+
+def model_outcomes(client: httpx.Client) -> dict[str, int]:
+    """Turns, by what became of their model call."""
+    return {
+        sample.labels["outcome"]: int(sample.value)
+        for family in text_string_to_metric_families(client.get("/metrics").text)
+        for sample in family.samples
+        if sample.name == "notewell_model_turns_total"
+    }
 
 
 def by_group(scored: Sequence[Scored]) -> dict[str, tuple[int, int]]:

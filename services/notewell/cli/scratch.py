@@ -15,6 +15,9 @@ import httpx
 from notewell.cli.tether import tethered
 from notewell.shared.errors import SetupError
 
+# Made-up events must not reach a real deployment's receivers.
+_DELIVERY_SETTINGS = ("NOTEWELL_WEBHOOK_", "NOTEWELL_SMTP_")
+
 
 @contextmanager
 def scratch_server() -> Iterator[httpx.Client]:
@@ -22,7 +25,8 @@ def scratch_server() -> Iterator[httpx.Client]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     key = secrets.token_urlsafe(32)
-    environment = os.environ | {"NOTEWELL_PLATFORM_KEY": key, "NOTEWELL_LOG_LEVEL": "error"}
+    environment = {name: value for name, value in os.environ.items() if not name.upper().startswith(_DELIVERY_SETTINGS)}
+    environment |= {"NOTEWELL_PLATFORM_KEY": key, "NOTEWELL_LOG_LEVEL": "error"}
     headers = {"Authorization": f"Bearer {key}"}
     with tempfile.TemporaryDirectory() as data:
         command = [sys.executable, "-m", "notewell.cli", "serve", "--data", data, "--port", str(port)]

@@ -25,7 +25,7 @@ def evaluate(
     show: Annotated[bool, typer.Option("--show", help="Print each miss.")] = False,
 ) -> None:
     """Score the configured extractor on what it keeps and refuses."""
-    from notewell.cli.scoring import by_group, read_cases, score
+    from notewell.cli.scoring import by_group, model_outcomes, read_cases, score
     from notewell.cli.scratch import scratch_server
     from notewell.shared.provider import ProviderConfig
 
@@ -34,7 +34,7 @@ def evaluate(
         typer.echo(f"Scoring {model or 'the local extractor'} on {len(to_play)} cases…", err=True)
         with scratch_server() as client:
             scored = score(client, to_play)
-            outcomes = [line for line in client.get("/metrics").text.splitlines() if "model_turns_total{" in line]
+            outcomes = model_outcomes(client)
     for one in scored:
         if show and one.miss:
             typer.echo(f"{one.case.id}: {one.miss}\n  said {[said.user for said in one.case.turns]}\n  kept {one.kept}")
@@ -42,5 +42,5 @@ def evaluate(
         typer.echo(f"{group:20} {passed:4}/{played:<4} {passed / played:4.0%}")
     if model:
         # A model that never answers would otherwise seem as good as the local extractor that stood in for it.
-        counts = (f"{line.split(chr(34))[1]} {float(line.split()[-1]):g}" for line in outcomes)
+        counts = (f"{outcome} {turns}" for outcome, turns in outcomes.items())
         typer.echo(f"Turns by what became of their model call: {', '.join(counts)}")
