@@ -11,7 +11,6 @@ from notewell.shared import directory
 from notewell.shared.caller import Caller, Via
 from notewell.shared.events.inbound import WorkspaceRole
 from notewell.shared.postgres import Database
-from notewell.shared.situation import WorkspaceEntry
 
 PREFIX = "nwk_"
 
@@ -53,6 +52,5 @@ async def revoke(database: Database, org_id: str, key_id: UUID) -> bool:
 async def caller_for(database: Database, key: str) -> Caller | None:
     if (org_id := await database.fetchval("SELECT org_id FROM org_keys WHERE digest = $1", _digest(key))) is None:
         return None
-    known = await directory.entries(database, WorkspaceEntry, org_id, "workspace")
-    workspaces: dict[str, WorkspaceRole] = {name: "member" for name, entry in known.items() if entry.enabled}
+    workspaces: dict[str, WorkspaceRole] = dict.fromkeys(await directory.enabled_workspaces(database, org_id), "member")
     return Caller(via=Via.INTEGRATION, org_id=org_id, workspaces=workspaces)

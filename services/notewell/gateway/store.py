@@ -1,4 +1,4 @@
-"""The gateway's SQL: lists and histories of memories, approvals, the event feed and the audit log."""
+"""The gateway's SQL: lists and histories of memories, approvals, suggestion runs, the event feed and the audit log."""
 
 from uuid import UUID
 
@@ -104,6 +104,28 @@ async def answer_approval(database: Database, caller: Caller, approval_id: UUID,
         *(approval_id, caller.org_id, caller.user_id, state),
     )
     return Approval.model_validate(dict(row)) if row else None
+
+
+async def suggestion_runs(database: Database, org_id: str, user_id: str, run_id: UUID | None) -> list[Record]:
+    return await database.fetch(
+        """SELECT * FROM suggestion_runs WHERE org_id = $1 AND user_id = $2 AND id = coalesce($3, id)
+           ORDER BY at DESC LIMIT 100""",
+        *(org_id, user_id, run_id),
+    )
+
+
+async def ask_for_suggestions(database: Database, org_id: str, user_id: str, most_a_day: int) -> UUID | None:
+    """A run that is already pending is the answer; the update is there only to return it."""
+    run_id: UUID | None = await database.fetchval(
+        """INSERT INTO suggestion_runs (org_id, user_id, day, on_request)
+           SELECT $1, $2, current_date, true
+           WHERE (SELECT count(*) FROM suggestion_runs
+                  WHERE org_id = $1 AND user_id = $2 AND day = current_date AND on_request) < $3
+           ON CONFLICT (org_id, user_id) WHERE state = 'pending' DO UPDATE SET day = suggestion_runs.day
+           RETURNING id""",
+        *(org_id, user_id, most_a_day),
+    )
+    return run_id
 
 
 async def feed_after(database: Database, reach: Reach, position: int, limit: int) -> list[Record]:

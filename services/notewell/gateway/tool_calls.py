@@ -16,7 +16,6 @@ from notewell.shared.events.inbound import Chat
 from notewell.shared.fields import explain
 from notewell.shared.memory import Memory, Scope
 from notewell.shared.recall_api import ChatRead, ChatSearch, MemorySearch, SubjectOpen
-from notewell.shared.situation import MemberEntry
 
 _ARGUMENTS = {tool.name: tool.arguments for tool in TOOLS}
 # These are the caller's to deal with, not the model's.
@@ -81,5 +80,4 @@ async def _read(call: Call, chat: Chat, arguments: Arguments) -> ToolResult:
 
 async def _authors(call: Call, chat: Chat, memories: Sequence[Memory]) -> dict[str, str]:
     ids = {m.origin.author_id for m in memories if m.scope is not Scope.PERSONAL and m.origin.author_id}
-    org_id = call.in_chat(chat).org_id
-    return {i: name for i in ids if (name := (await directory.entry(call.pool, MemberEntry, org_id, "member", i)).name)}
+    return await directory.names(call.pool, call.in_chat(chat).org_id, ids)

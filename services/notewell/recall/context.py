@@ -11,6 +11,7 @@ from asyncpg import Record
 from notewell.recall import store
 from notewell.recall.cache import Cache, Held, Versions, directory_of
 from notewell.recall.compose import Listed, Material, Opening, Plan, compose, opening
+from notewell.shared import directory
 from notewell.shared.audience import May, Reach, grant, space_of
 from notewell.shared.memory import Memory, Scope
 from notewell.shared.postgres import Database, Pool
@@ -36,7 +37,7 @@ async def assemble(
     plan = Plan.of(budget, sections, notes)
     start = await _opening(pool, openings, situation, reach, plan.for_opening, versions)
     authors = {m.origin.author_id for m in relevant if m.scope is not Scope.PERSONAL and m.origin.author_id}
-    names = await store.names(pool, caller.org_id, authors) if authors else {}
+    names = await directory.names(pool, caller.org_id, authors)
     return compose(start, plan, relevant, names, zone)
 
 

@@ -75,15 +75,6 @@ async def subjects_named(database: Database, reach: Reach, title: str) -> list[U
     return [row[0] for row in rows]
 
 
-async def names(database: Database, org_id: str, user_ids: Collection[str]) -> dict[str, str]:
-    rows = await database.fetch(
-        "SELECT id, data ->> 'name' FROM directory WHERE org_id = $1 AND kind = 'member' AND id = ANY($2)",
-        org_id,
-        user_ids,
-    )
-    return {row[0]: row[1] for row in rows}
-
-
 async def notes_and_versions(
     database: Database, caller: Caller, chat_id: str | None, sharing: str, sources: Sequence[UUID]
 ) -> tuple[str, Versions]:

@@ -84,13 +84,27 @@ async def situation(database: Database, caller: Caller, chat: Chat | None = None
 
 
 async def entry(database: Database, model: type[E], org_id: str, kind: EntryKind, entry_id: str) -> E:
-    address = (org_id, kind, entry_id)
-    return _entry(model, await _fetch(database, [address]), address)
+    return (await entries(database, model, org_id, kind, [entry_id]))[entry_id]
 
 
-async def entries(database: Database, model: type[E], org_id: str, kind: EntryKind) -> dict[str, E]:
-    rows = await database.fetch("SELECT id, data::text FROM directory WHERE org_id = $1 AND kind = $2", org_id, kind)
-    return {row[0]: model.model_validate_json(row[1]) for row in rows}
+async def entries(database: Database, model: type[E], org_id: str, kind: EntryKind, ids: Iterable[str]) -> dict[str, E]:
+    addresses: dict[str, Address] = {entry_id: (org_id, kind, entry_id) for entry_id in ids}
+    found = await _fetch(database, addresses.values())
+    return {entry_id: _entry(model, found, address) for entry_id, address in addresses.items()}
+
+
+async def names(database: Database, org_id: str, user_ids: Iterable[str]) -> dict[str, str]:
+    members = await entries(database, MemberEntry, org_id, "member", user_ids)
+    return {user_id: member.name for user_id, member in members.items() if member.name}
+
+
+async def enabled_workspaces(database: Database, org_id: str) -> list[str]:
+    rows = await database.fetch(
+        """SELECT id FROM directory
+           WHERE org_id = $1 AND kind = 'workspace' AND data -> 'enabled' IS DISTINCT FROM 'false'""",
+        org_id,
+    )
+    return [row[0] for row in rows]
 
 
 async def members_of(database: Database, org_id: str, workspace_id: str) -> dict[str, MemberEntry]:

@@ -1,15 +1,27 @@
 """Counts tokens by day, person and workspace, and publishes each use."""
 
 from collections.abc import Sequence
+from datetime import date
+from typing import Literal
+
+from asyncpg import Record
 
 from notewell.shared import metrics, outbox
 from notewell.shared.bus.base import Outgoing
 from notewell.shared.events.outbound import TokensUsed
 from notewell.shared.events.topics import USAGE
 from notewell.shared.ids import lane
+from notewell.shared.memory import Usage
 from notewell.shared.postgres import Connection, Database
 from notewell.shared.situation import Situation
 
+Grouping = Literal["day", "person", "workspace"]
+_COLUMNS: dict[Grouping, str] = {
+    "day": "day",
+    "person": "nullif(user_id, '') AS user_id",
+    "workspace": "nullif(workspace_id, '') AS workspace_id",
+}
+_SUMS = ", ".join(f"sum({tokens})::bigint AS {tokens}" for tokens in Usage.model_fields)
 _ADDED_UP = """ON CONFLICT (org_id, day, user_id, workspace_id) DO UPDATE SET
     model_input_tokens = usage.model_input_tokens + excluded.model_input_tokens,
     model_output_tokens = usage.model_output_tokens + excluded.model_output_tokens,
@@ -53,6 +65,26 @@ async def anonymise(connection: Connection, org_id: str, user_id: str) -> None:
             {_ADDED_UP}""",
         org_id,
         user_id,
+    )
+
+
+async def totals(
+    database: Database,
+    org_id: str,
+    days: tuple[date, date],
+    by: Sequence[Grouping],
+    user_id: str | None,
+    workspace_id: str | None,
+    limit: int,
+) -> list[Record]:
+    columns = [_COLUMNS[grouping] for grouping in dict.fromkeys(by)]
+    positions = ", ".join(str(number + 1) for number in range(len(columns)))
+    return await database.fetch(
+        f"""SELECT {", ".join(columns)}, {_SUMS} FROM usage
+            WHERE org_id = $1 AND day BETWEEN $2 AND $3
+              AND user_id = coalesce($4, user_id) AND workspace_id = coalesce($5, workspace_id)
+            GROUP BY {positions} ORDER BY {positions} LIMIT $6""",
+        *(org_id, *days, user_id, workspace_id, limit),
     )
 
 

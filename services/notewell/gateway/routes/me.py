@@ -52,11 +52,11 @@ class Approvals(BaseModel):
 async def read_me(call: Calling) -> Me:
     situation = await call.person()
     caller, settings = situation.caller, situation.settings
-    known = await directory.entries(call.pool, WorkspaceEntry, caller.org_id, "workspace")
+    known = await directory.entries(call.pool, WorkspaceEntry, caller.org_id, "workspace", situation.workspaces)
     workspaces = [
         Workspace(id=workspace_id, role=role, name=entry.name, enabled=entry.enabled and settings.workspace_memory)
         for workspace_id, role in situation.workspaces.items()
-        if (entry := known.get(workspace_id, WorkspaceEntry())).enabled or entry.deleted_at is None
+        if (entry := known[workspace_id]).enabled or entry.deleted_at is None
     ]
     return Me(
         org_id=caller.org_id,

@@ -9,6 +9,7 @@ from uuid import UUID
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
+from notewell.gateway import store
 from notewell.gateway.call import Call, Calling, user_of
 from notewell.shared import audit
 from notewell.shared.errors import Code, Refused
@@ -34,25 +35,12 @@ class SuggestionRuns(BaseModel):
 
 
 async def _runs(call: Call, org_id: str, user_id: str, run_id: UUID | None = None) -> list[SuggestionRun]:
-    rows = await call.pool.fetch(
-        """SELECT * FROM suggestion_runs WHERE org_id = $1 AND user_id = $2 AND id = coalesce($3, id)
-           ORDER BY at DESC LIMIT 100""",
-        *(org_id, user_id, run_id),
-    )
+    rows = await store.suggestion_runs(call.pool, org_id, user_id, run_id)
     return [SuggestionRun.model_validate(dict(row)) for row in rows]
 
 
 async def _run_now(call: Call, response: Response, org_id: str, user_id: str, wait: bool) -> SuggestionRun:
-    """One that is already pending is the answer; the update is there only to return it."""
-    run_id = await call.pool.fetchval(
-        """INSERT INTO suggestion_runs (org_id, user_id, day, on_request)
-           SELECT $1, $2, current_date, true
-           WHERE (SELECT count(*) FROM suggestion_runs
-                  WHERE org_id = $1 AND user_id = $2 AND day = current_date AND on_request) < $3
-           ON CONFLICT (org_id, user_id) WHERE state = 'pending' DO UPDATE SET day = suggestion_runs.day
-           RETURNING id""",
-        *(org_id, user_id, _MOST_REQUESTS_A_DAY),
-    )
+    run_id = await store.ask_for_suggestions(call.pool, org_id, user_id, _MOST_REQUESTS_A_DAY)
     if run_id is None:
         raise Refused(Code.RATE_LIMITED, f"Suggestions can be asked for {_MOST_REQUESTS_A_DAY} times a day.")
     deadline = time.monotonic() + call.gateway.runtime.config.wait_seconds * wait

@@ -1,7 +1,7 @@
 """The usage report: tokens by day, person and workspace, and what is left of the month's budget."""
 
 from datetime import UTC, date, datetime
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
@@ -11,15 +11,9 @@ from notewell.shared import usage
 from notewell.shared.errors import Code, Refused
 from notewell.shared.fields import Id
 from notewell.shared.memory import Usage
+from notewell.shared.usage import Grouping
 
 router = APIRouter()
-Grouping = Literal["day", "person", "workspace"]
-_COLUMNS: dict[Grouping, str] = {
-    "day": "day",
-    "person": "nullif(user_id, '') AS user_id",
-    "workspace": "nullif(workspace_id, '') AS workspace_id",
-}
-_SUMS = ", ".join(f"sum({tokens})::bigint AS {tokens}" for tokens in Usage.model_fields)
 _MOST_ROWS = 10_000
 
 
@@ -62,15 +56,7 @@ async def _report(call: Call, org_id: str, user_id: str | None, query: UsageQuer
     first = query.first or last.replace(day=1)
     if first > last:
         raise Refused(Code.INVALID, "from: it must not be later than to.")
-    columns = [_COLUMNS[grouping] for grouping in dict.fromkeys(query.by)]
-    positions = ", ".join(str(number + 1) for number in range(len(columns)))
-    found = await call.pool.fetch(
-        f"""SELECT {", ".join(columns)}, {_SUMS} FROM usage
-            WHERE org_id = $1 AND day BETWEEN $2 AND $3
-              AND user_id = coalesce($4, user_id) AND workspace_id = coalesce($5, workspace_id)
-            GROUP BY {positions} ORDER BY {positions} LIMIT {_MOST_ROWS + 1}""",
-        *(org_id, first, last, user_id, query.workspace_id),
-    )
+    found = await usage.totals(call.pool, org_id, (first, last), query.by, user_id, query.workspace_id, _MOST_ROWS + 1)
     if len(found) > _MOST_ROWS:
         raise Refused(Code.INVALID, f"A report holds up to {_MOST_ROWS:,} rows: ask for fewer days or groupings.")
     total = Usage(**{tokens: sum(row[tokens] for row in found) for tokens in Usage.model_fields})
