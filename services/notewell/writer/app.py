@@ -3,6 +3,7 @@
 from functools import partial
 
 from notewell.shared.events.topics import CLEARED, DIRECTORY, ORDERS
+from notewell.shared.inference import Inference
 from notewell.shared.models.tagger import Tagger
 from notewell.shared.retention import prune
 from notewell.shared.runtime import Runtime
@@ -14,7 +15,9 @@ SERVICE = "writer"
 
 
 async def start(runtime: Runtime, index: Index, tagger: Tagger) -> None:
-    writer = Writer(runtime, index, tagger)
+    inference = Inference(1, in_background=True)
+    runtime.stack.callback(inference.close)
+    writer = Writer(runtime, index, tagger, inference)
     await runtime.consume(SERVICE, DIRECTORY, writer.handle_directory)
     await runtime.consume(SERVICE, ORDERS, writer.handle_work)
     await runtime.consume(SERVICE, CLEARED, writer.handle_work)

@@ -31,7 +31,7 @@ def _shelf_for(job: Job) -> UUID | None:
 
 async def add(desk: Desk, jobs: Sequence[Job]) -> None:
     """Archives the turns, in one statement."""
-    rows, points = [], []
+    rows = []
     for job in jobs:
         work, turn, chat, shelf = job.work, job.work.command, job.work.chat, _shelf_for(job)
         assert isinstance(turn, Learn) and chat is not None
@@ -44,7 +44,7 @@ async def add(desk: Desk, jobs: Sequence[Job]) -> None:
             said = (line.role, line.speaker, text, packed_keys(text), turn.at, job.received_at)
             rows.append((passage_id, *place, chat.id, job.parcel.chat_title, turn.turn_id, *said, *daily))
             if shelf:
-                points.append((passage_id, shelf, await job.vector_of(gist(line.role, text))))
+                desk.add_point(passage_id, shelf, await job.vector_of(gist(line.role, text)))
     if rows:
         await desk.connection.execute(
             """INSERT INTO passages (id, org_id, user_id, shelf, workspace_id, project_id, chat_id, chat_title,
@@ -56,7 +56,6 @@ async def add(desk: Desk, jobs: Sequence[Job]) -> None:
                                     $16::jsonb[], $17::bool[], $18::bool[])""",
             *zip(*rows, strict=True),
         )
-        await desk.add_points(points)
 
 
 async def delete(desk: Desk, condition: str, *arguments: Any) -> None:

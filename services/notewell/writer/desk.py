@@ -1,6 +1,7 @@
 """One transaction of the writer, and each job in it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Literal
@@ -14,6 +15,7 @@ from notewell.shared.events.outbound import Audience, MemoryChanged, TokensUsed
 from notewell.shared.events.pipeline import Learn, Parcel, Refusal, Result, Save, Track, Work
 from notewell.shared.events.topics import MEMORY_CHANGED
 from notewell.shared.ids import derived, lane
+from notewell.shared.inference import Inference
 from notewell.shared.memory import Outcome, Receipt, Scope, Source, Status, Step, StepType
 from notewell.shared.models.tagger import Tagger, Verdict
 from notewell.shared.postgres import Connection
@@ -23,21 +25,26 @@ from notewell.shared.vectors.base import Point, Vector
 from notewell.shared.vectors.index import Index
 from notewell.writer.stored import Stored
 
+# For each text, its vector and the tokens that it cost.
+Vectors = dict[str, tuple[Vector, int]]
+
 
 @dataclass
 class Desk:
     connection: Connection
     index: Index
     tagger: Tagger
+    inference: Inference
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
     # Filled ahead of the transaction where possible, so that locks are not held while the model runs.
-    vectors: dict[str, tuple[Vector, int]] = field(default_factory=dict)
+    vectors: Vectors = field(default_factory=dict)
     out_of_step: list[UUID] = field(default_factory=list)
     finished: list[receipts.Finished] = field(default_factory=list)
     announcements: dict[UUID, Result | None] = field(default_factory=dict)
     events: list[Outgoing] = field(default_factory=list)
     feed_items: list[feed.Item] = field(default_factory=list)
     uses: list[TokensUsed] = field(default_factory=list)
+    _unsent: list[Point] = field(default_factory=list)
     _has_backlog: bool | None = None
 
     async def vector_of(self, text: str, org_id: str) -> tuple[Vector | None, int]:
@@ -45,7 +52,7 @@ class Desk:
             self.vectors |= await embedded(self.index, [text])
         return self.vectors.get(text, (None, 0))
 
-    async def index_lacks_news_of(self, spaces: Sequence[UUID]) -> bool:
+    async def _index_lacks_news_of(self, spaces: Sequence[UUID]) -> bool:
         """Just after an outage the store answers, but without what was written during it."""
         if self._has_backlog is None:
             self._has_backlog = await self.connection.fetchval("SELECT EXISTS (SELECT FROM index_backlog)")
@@ -56,22 +63,38 @@ class Desk:
             spaces,
         )
 
-    async def add_points(self, points: Sequence[tuple[UUID, UUID, Vector | None]]) -> None:
-        """Ids with their tenant and vector. Done before the commit, so that a receipt means searchable."""
-        ready = [Point(point_id, tenant, vector) for point_id, tenant, vector in points if vector is not None]
+    def add_point(self, point_id: UUID, tenant: UUID, vector: Vector | None) -> None:
+        if vector is None:
+            self.out_of_step.append(point_id)
+        else:
+            self._unsent.append(Point(point_id, tenant, vector))
+
+    async def nearest(self, spaces: Sequence[UUID], vector: Vector, limit: int) -> dict[UUID, float] | None:
+        """Cosines by id, with this transaction's memories among them. None when the store cannot say."""
+        is_behind = any(point.tenant in spaces for point in self._unsent) and not await self._send_points()
+        if not is_behind and not await self._index_lacks_news_of(spaces):
+            with suppress(Unavailable):
+                return dict(await self.index.store.nearest(spaces, vector, limit))
+        return None
+
+    async def _send_points(self) -> bool:
+        points, self._unsent = self._unsent, []
         try:
-            if ready:
-                await self.index.store.upsert(ready)
-            self.out_of_step += [point_id for point_id, _, vector in points if vector is None]
+            await self.index.store.upsert(points)
         except Unavailable:
-            self.out_of_step += [point_id for point_id, _, _ in points]
+            self.out_of_step += [point.id for point in points]
+            return False
+        return True
 
     async def compare(self, pairs: Sequence[tuple[str, str]], task: Literal["statement", "request"]) -> list[Verdict]:
-        return await self.index.inference.run(self.tagger.compare, pairs, task) if pairs else []
+        return await self.inference.run(self.tagger.compare, pairs, task) if pairs else []
 
     async def close(self) -> None:
         """Writes what the jobs gathered, a statement for each kind."""
         connection = self.connection
+        # Before the commit, so that a receipt means searchable.
+        if self._unsent:
+            await self._send_points()
         if self.out_of_step:
             await connection.execute("INSERT INTO index_backlog (id) SELECT unnest($1::uuid[])", self.out_of_step)
         if self.finished:
@@ -82,7 +105,7 @@ class Desk:
         await feed.add(connection, self.feed_items)
 
 
-async def embedded(index: Index, texts: Sequence[str]) -> dict[str, tuple[Vector, int]]:
+async def embedded(index: Index, texts: Sequence[str]) -> Vectors:
     """Empty while the embedder is down: writing goes on by words, and the backlog adds the vectors later."""
     unique = list(dict.fromkeys(texts))
     try:

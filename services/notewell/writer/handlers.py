@@ -1,7 +1,8 @@
-"""Applies a batch of work in one transaction: claim, effect, receipt and events together."""
+"""Applies work in transactions: claim, effect, receipt and events together."""
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ from notewell.shared.events import pipeline
 from notewell.shared.events.inbound import DirectoryEvent
 from notewell.shared.events.pipeline import Learn, Parcel, Refusal, Work
 from notewell.shared.ids import derived
+from notewell.shared.inference import Inference
 from notewell.shared.memory import Scope
 from notewell.shared.models.tagger import Tagger
 from notewell.shared.runtime import Runtime
@@ -27,6 +29,8 @@ from notewell.shared.situation import Situation, fenced
 from notewell.shared.vectors.index import Index
 from notewell.writer import archive, directory_events, erasure, learning, requests, review, saving, store, tracking
 from notewell.writer.desk import Desk, Job, embedded
+
+_MOST_LANES, _FILLS_A_LANE = 3, 24
 
 log = structlog.get_logger()
 
@@ -72,12 +76,14 @@ class Writer:
     runtime: Runtime
     index: Index
     tagger: Tagger
+    # For comparisons, which hold locks and so must not queue behind whole batches of other work.
+    inference: Inference
     backlog_filled: asyncio.Event = field(default_factory=asyncio.Event)
 
     @asynccontextmanager
     async def _desk(self) -> AsyncIterator[Desk]:
         async with postgres.transaction(self.runtime.pool) as connection:
-            desk = Desk(connection, self.index, self.tagger)
+            desk = Desk(connection, self.index, self.tagger, self.inference)
             yield desk
             await desk.close()
         if desk.events or desk.uses:
@@ -86,6 +92,19 @@ class Writer:
             self.backlog_filled.set()
 
     async def handle_work(self, deliveries: Sequence[Delivery[Work]]) -> None:
+        """One transaction spends most of its time waiting, so different people's work goes on side by side."""
+        count = min(_MOST_LANES, 1 + len(deliveries) // _FILLS_A_LANE)
+        lane_of: dict[tuple[str, str | None], int] = {}
+        lanes: defaultdict[int, list[Delivery[Work]]] = defaultdict(list)
+        for delivery in deliveries:
+            caller = delivery.event.caller
+            lanes[lane_of.setdefault((caller.org_id, caller.user_id), len(lane_of) % count)].append(delivery)
+        # All of them end first, so that a retry cannot overtake one that is still going.
+        for fault in await asyncio.gather(*map(self._write, lanes.values()), return_exceptions=True):
+            if fault:
+                raise fault
+
+    async def _write(self, deliveries: Sequence[Delivery[Work]]) -> None:
         works = [delivery.event for delivery in deliveries]
         keys = [work.key for work in works]
         rows = await self.runtime.pool.fetch("SELECT key, body FROM parcels WHERE key = ANY($1)", keys)

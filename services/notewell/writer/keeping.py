@@ -184,7 +184,7 @@ def _project_name(job: Job, project_id: str) -> str:
 async def insert(job: Job, new: Stored, title: titles.Title, vector: Vector | None) -> Stored:
     new = await subjects.file_under(job.connection, new, title)
     await store.insert(job.connection, new)
-    await job.desk.add_points([(new.id, new.space, vector)])
+    job.desk.add_point(new.id, new.space, vector)
     return new
 
 

@@ -1,11 +1,9 @@
 """Finds the few stored memories that a text could be about. The cost does not grow with the store."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from uuid import UUID
 
 from notewell.shared.audience import Reach
-from notewell.shared.errors import Unavailable
 from notewell.shared.memory import Status
 from notewell.shared.text.hashing import fingerprint, term_keys
 from notewell.shared.text.words import terms
@@ -43,10 +41,7 @@ async def nearest(
     floor: float = 0,
 ) -> tuple[list[Stored], dict[UUID, float]]:
     """The same text if stored, then the closest by meaning and by words; and the cosines that are known."""
-    scores: dict[UUID, float] | None = None
-    if vector is not None and not await job.desk.index_lacks_news_of(reach.spaces):
-        with suppress(Unavailable):
-            scores = dict(await job.desk.index.store.nearest(reach.spaces, vector, _NOMINATED))
+    scores = None if vector is None else await job.desk.nearest(reach.spaces, vector, _NOMINATED)
     words = terms(text)
     prints = [fingerprint(space, text) for space in reach.spaces]
     keys = [key for space in reach.spaces for key in term_keys(space, list(dict.fromkeys(words))[:_MOST_TERMS])]

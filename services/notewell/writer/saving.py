@@ -72,7 +72,7 @@ async def _restore(job: Job, statement: keeping.Statement, restored: Restored) -
     )
     new = await _filed(job, new, statement.candidate, restored)
     await store.insert(job.connection, new)
-    await job.desk.add_points([(new.id, new.space, vector)])
+    job.desk.add_point(new.id, new.space, vector)
     await keeping.schedule(job, new, even_if_past=False)
     job.report("waiting" if new.status == Status.WAITING else "saved", new)
 

@@ -8,7 +8,7 @@ from typing import Protocol, Self
 
 from notewell.shared.events.topics import E, Topic
 
-BATCH_SIZE = 64
+BATCH_SIZE = 128
 
 
 @dataclass(frozen=True, slots=True)

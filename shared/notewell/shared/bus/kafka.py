@@ -23,6 +23,8 @@ from notewell.shared.tracing import trace_id_in, traceparent
 
 LARGEST_RECORD = 8 * 1024 * 1024
 _PUBLISH_SECONDS = 30
+# A batch of the largest turns outlasts the default five minutes, and each next owner would start it again.
+_LONGEST_BATCH_SECONDS = 3600
 _FIRST_RECEIVED = "notewell_received_at"
 log = structlog.get_logger()
 
@@ -82,6 +84,7 @@ class KafkaBus:
             max_partition_fetch_bytes=LARGEST_RECORD,
             session_timeout_ms=self._config.kafka_session_seconds * 1000,
             heartbeat_interval_ms=self._config.kafka_session_seconds * 250,
+            max_poll_interval_ms=_LONGEST_BATCH_SECONDS * 1000,
             parser=_unparsed,
             decoder=_undecoded,
         )

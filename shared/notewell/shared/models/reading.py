@@ -102,6 +102,11 @@ def decode(text: str, offsets: Sequence[tuple[int, int]], scores: Floats) -> Rea
     )
 
 
+def _not_matching(pattern: "regex.Pattern[str]", text: str, offsets: Sequence[tuple[int, int]]) -> list[bool]:
+    # By default each match would let go of the GIL, and then wait far longer than it took to get it back.
+    return [not pattern.match(text, start, concurrent=False) for start, _ in offsets]
+
+
 def _word_marks(odds: Floats) -> NDArray[np.intp]:
     """A doubtful word after a person's name is the rest of it: an unusual surname is otherwise left off."""
     marks: NDArray[np.intp] = odds.argmax(axis=1)
@@ -117,11 +122,11 @@ class _Tokens:
         self._abouts = softmax(scores[:, labels.ABOUT])
         self._cuts = sigmoid(scores[:, labels.CUT])
         self.groups = self._labels @ _MEMBERS
-        opens_word = np.array([not _INSIDE_WORD.match(text, start) for start, _ in offsets])
+        opens_word = np.array(_not_matching(_INSIDE_WORD, text, offsets))
         opens_word[0] = True
         by_word = np.add.reduceat(softmax(scores[:, labels.MARK]), np.flatnonzero(opens_word))
         self._marks: list[int] = _word_marks(by_word)[opens_word.cumsum() - 1].tolist()
-        self._may_cut = opens_word & [not _INSIDE_COMPOUND.match(text, start) for start, _ in offsets]
+        self._may_cut = opens_word & _not_matching(_INSIDE_COMPOUND, text, offsets)
         self._may_cut[0] = True
 
     def stretches(self) -> Iterator[tuple[int, int, int]]:

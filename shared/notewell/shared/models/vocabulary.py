@@ -1,14 +1,14 @@
 """Turns text into token ids."""
 
 import hashlib
+import re
 import threading
 from pathlib import Path
 from typing import Any, Protocol
 
-import regex
 from sentencepiece import SentencePieceProcessor
 
-_LONE_SURROGATE = regex.compile(r"[\ud800-\udfff]")
+_LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Vocabulary(Protocol):
@@ -72,4 +72,4 @@ def vocabulary_in(folder: Path) -> Vocabulary:
 
 
 def _encodable(text: str) -> str:
-    return str(_LONE_SURROGATE.sub("\ufffd", text))
+    return _LONE_SURROGATE.sub("\ufffd", text)

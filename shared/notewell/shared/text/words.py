@@ -35,7 +35,7 @@ def terms(text: str) -> list[str]:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS)
     found: list[str] = []
-    for run, token in _TOKEN.findall(text):
+    for run, token in _TOKEN.findall(text, concurrent=False):
         if run:
             found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         else:
