@@ -10,6 +10,8 @@ import psutil
 
 from tests.benchmarks.timing import Wire, latencies, took
 from tests.benchmarks.workload import turns
+from tests.support.exports import chatgpt_conversation, start
+from tests.support.platform import platform_on
 
 NEW_CHAT = {"id": "new", "visibility": "private"}
 
@@ -52,6 +54,15 @@ class Driver:
 
         with ThreadPoolExecutor(8) as senders:
             list(senders.map(add_some, [statements[start::8] for start in range(8)]))
+
+    def start_import(self, messages):
+        """Gives a function that says whether it is still running."""
+        chats = [chatgpt_conversation(*messages[n : n + 10], name=f"c{n}") for n in range(0, len(messages), 10)]
+        with platform_on(self.deployment) as platform:
+            token = platform.token()
+            path = f"/v1/imports/{start(platform.bearer(token), chats)['id']}"
+        person = Wire(self.deployment.url, {"Authorization": f"Bearer {token}"})
+        return lambda: person("GET", path)["state"] == "running"
 
     def searches(self, path, queries, user="person-0"):
         assistant = self.assistant(user)

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import statistics
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -52,6 +53,9 @@ def embedded(work, others, folder):
         figures["turn to receipt"] = Driver(deployment).receipts(others[600:800])
         with saturated(deployment, work.messages):
             figures["search under ingest"] = alone.searches(MEMORIES, work.queries * 3)
+        is_running = Driver(deployment).start_import(workload(messages=3000, seed=0).messages)
+        figures["search under an import"] = alone.searches(MEMORIES, work.queries * 3)
+        assert is_running()
         figures["resident MB"] = resident_megabytes(server)
         server.stop()
         figures["warm start, s"] = took(lambda: (server.start(), server.wait_until_ready()))
@@ -65,7 +69,8 @@ def on_kafka(work, others, folder):
         deployments.on_kafka(folder, postgres.new_database(), kafka.bootstrap) as deployment,
     ):
         # The broker's JIT compiler needs some traffic first.
-        Driver(deployment).ingest(others[:600])
+        for _ in range(3):
+            Driver(deployment).ingest(others)
         before = {name: cpu_seconds(process) for name, process in deployment.processes.items()}
         figures = {"adds_per_second": Driver(deployment).ingest(work.messages)}
         for name, process in deployment.processes.items():
@@ -82,7 +87,8 @@ def ratios(runs):
     yield "search p50 / embedding alone", ours["search"]["p50"] / models["search"]["p50"]
     yield "past-chat search p50 / embedding alone", ours["past-chat search"]["p50"] / models["search"]["p50"]
     yield "context p50 / bare route", ours["context"]["p50"] / ours["bare route"]["p50"]
-    yield "search p95 under ingest / idle", ours["search under ingest"]["p95"] / ours["search"]["p95"]
+    for load in ("ingest", "an import"):
+        yield f"search p95 under {load} / idle", ours[f"search under {load}"]["p95"] / ours["search"]["p95"]
     for name, theirs in runs.items():
         for cut in ("p50", "p95") if name.startswith(("mem0", "Hindsight")) else ():
             yield f"{name} search {cut} / ours", theirs["search"][cut] / ours["search"][cut]
@@ -90,26 +96,41 @@ def ratios(runs):
             yield f"{bus} ingest / {name}", runs[bus]["adds_per_second"] / theirs["adds_per_second"]
 
 
+def one_round(seed, without):
+    work, others = workload(seed=seed), workload(messages=800, seed=seed + 1000).messages
+    with tempfile.TemporaryDirectory() as folder:
+        runs = {"models alone": models_alone(work), "Notewell": embedded(work, others, Path(folder, "embedded"))}
+        if "kafka" not in without:
+            runs["Notewell on Kafka"] = on_kafka(work, others, Path(folder, "kafka"))
+    if "peers" not in without:
+        runs |= {f"mem0 {mode}": peers.mem0(work, mode) for mode in ("plain", "hybrid")}
+        runs["Hindsight"] = peers.hindsight(work)
+    return runs
+
+
+def medians(rounds):
+    """Figure by figure, however they are nested."""
+    if isinstance(rounds[0], dict):
+        return {name: medians([figures[name] for figures in rounds]) for name in rounds[0]}
+    return statistics.median(rounds)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--without", nargs="*", default=[], choices=["peers", "kafka"])
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=3, help="each with other texts; a figure is their median")
     parser.add_argument("--chart", type=Path)
     given = parser.parse_args()
-    work, others = workload(seed=given.seed), workload(messages=800, seed=given.seed + 1).messages
-    with tempfile.TemporaryDirectory() as folder:
-        runs = {"models alone": models_alone(work), "Notewell": embedded(work, others, Path(folder, "embedded"))}
-        if "kafka" not in given.without:
-            runs["Notewell on Kafka"] = on_kafka(work, others, Path(folder, "kafka"))
-    if "peers" not in given.without:
-        runs |= {f"mem0 {mode}": peers.mem0(work, mode) for mode in ("plain", "hybrid")}
-        runs["Hindsight"] = peers.hindsight(work)
+    rounds = [one_round(given.seed + number, given.without) for number in range(given.rounds)]
+    runs = medians(rounds)
     for name, figures in runs.items():
         for measure, value in figures.items():
             shown = f"{value['p50']:.2f} / {value['p95']:.2f} ms" if isinstance(value, dict) else f"{value:.1f}"
             print(f"| {name} | {measure} | {shown} |")
     for name, ratio in ratios(runs):
-        print(f"| {name} | {ratio:.2f} |")
+        each = [dict(ratios(figures))[name] for figures in rounds]
+        print(f"| {name} | {ratio:.2f} | from {min(each):.2f} to {max(each):.2f} |")
     if given.chart:
         given.chart.write_text(draw(runs))
 
