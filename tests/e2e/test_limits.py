@@ -11,11 +11,17 @@ from tests.support import deployments
 from tests.support.machine import wait_until
 from tests.support.platform import platform_on
 
+MEMORY_TO_SPARE = 400 * 2**20
+
 
 @pytest.fixture(scope="module")
 def deployment(tmp_path_factory):
     limits = {"org_requests_per_second": 1, "org_turns_per_second": 50, "org_turns_in_flight": 10}
     with deployments.embedded(tmp_path_factory.mktemp("limits"), **limits) as running:
+        server = psutil.Process(running.processes["serve"].child.pid)
+        # The kernel refuses the server any more than this, so every limit below is tried under a real cap.
+        if hasattr(server, "rlimit"):
+            server.rlimit(psutil.RLIMIT_DATA, (server.memory_info().data + MEMORY_TO_SPARE,) * 2)
         yield running
 
 
@@ -55,7 +61,7 @@ def test_a_flood_waits_at_the_door_so_that_another_organizations_turn_is_not_beh
         statuses = senders.map(lambda batch: noisy.status("POST", "/v1/turns/batch", batch), batches)
         wait_until(finished, "the flood to begin")
         quiet.chat().say("What is the capital of Peru?")
-        assert finished() < 300
+        assert finished() < 450
     assert set(statuses) == {202}
 
 

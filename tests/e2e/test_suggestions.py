@@ -34,11 +34,12 @@ PREFERENCES = [
 
 
 def only_daily(platform):
-    """Nothing is learned from turns, and today's scheduled run is out of the way of the test's own."""
+    """Nothing is learned from turns, and today's and tomorrow's scheduled runs are out of the way of the test's own."""
     platform.configure(learning="daily_suggestions")
     platform.sql(
         """INSERT INTO suggestion_runs (org_id, user_id, day, on_request, state)
-           SELECT $1, unnest(ARRAY['', 'sam']), current_date, false, 'done'""",
+           SELECT $1, reader, current_date + days, false, 'done'
+           FROM unnest(ARRAY['', 'sam']) AS reader, generate_series(0, 1) AS days""",
         platform.org,
     )
 
