@@ -25,6 +25,7 @@ format: .venv/.tests
 train: .venv/.tests
 	$(UV) pip install --python .venv --constraints constraints.txt --group train
 	.venv/bin/python -m training.train
+	.venv/bin/python -m training.embedder
 
 bench: .venv/.tests
 	.venv/bin/python -m tests.benchmarks.speed --chart docs/images/speed.svg

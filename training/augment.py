@@ -9,7 +9,7 @@ from notewell.shared.models.labels import BLOCKED, KINDS
 from training.corpus import Message, Run, parse_message, read
 from training.fillers import SLOT, Fillers
 
-_FRAMED, _JOINED, _LONG, _ALONE, _LISTED = 3600, 400, 40, 600, 1000
+_FRAMED, _JOINED, _LONG, _ALONE, _LISTED = 3600, 400, 40, 600, 850
 _OPENINGS = ("Hi! ", "Hello. ", "Some context: ", "For background: ", "About me: ", "A few notes. ", "OK so ", "FYI: ")
 # What stands before the first statement of a list, and between the others.
 _LISTS = (*[("", ". ")] * 6, ("", ", "), ("", ", and "), ("", "; "), ("", "\n"), ("", ".\n"), ("\n- ", "\n- "))
@@ -72,7 +72,9 @@ class Messages:
     def _in_a_row(self, count: int, between: str) -> Runs:
         rng, runs = self._rng, []
         has_capitals = between[0] not in ",;" and rng.random() < 0.8
-        for pool in rng.choices((self._keep, self._written, self._blocked), (6, 5, 1), k=count):
+        # After a comma, a statement with no marks could be any fragment, and would teach that every comma is a cut.
+        weights = (6, 0 if between[0] == "," else 5, 1)
+        for pool in rng.choices((self._keep, self._written, self._blocked), weights, k=count):
             first, *rest = rng.choice(pool)
             runs += [replace(first, text=first.text[0].upper() + first.text[1:]) if has_capitals else first, *rest]
             runs.append(Run(between))

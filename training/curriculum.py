@@ -3,13 +3,15 @@
 import random
 
 from notewell.shared.models.vocabulary import Pieces
-from training.augment import Messages
+from training.augment import Messages, is_english
 from training.contrasts import draw_contrasts
 from training.corpus import held_out, parse_message, parse_pairs, read
 from training.examples import Example, message_example, note_example, pair_example
+from training.fillers import Fillers
 from training.notes import Notes, written_statements
 from training.pairs import Pairs
 from training.queries import entries
+from training.reversals import draw_reversals
 
 
 class Curriculum:
@@ -19,9 +21,10 @@ class Curriculum:
         lines = [line for line in read("pairs", parse_pairs) if not held_out(line[0].stored)]
         # A line with a name in it is filled several times, and once is enough here.
         searched = list({entry.line: entry for entry in entries(rng)}.values())
-        written = written_statements(lines, searched)
+        self._written = written = written_statements(lines, searched)
         self.messages = Messages(self._corpus, written, rng)
-        self._pairs, self._notes = Pairs(lines, self._corpus, searched, rng), Notes(written, self._corpus, rng)
+        self._pairs = Pairs(lines, self._corpus, searched, rng)
+        self._notes = Notes(written, self._corpus, searched, rng)
 
     def draw(self) -> list[Example]:
         pairs, messages = draw_contrasts(self._corpus, self._rng)
@@ -32,3 +35,9 @@ class Curriculum:
             *(pair_example(pair, self._pieces) for pair in pairs),
             *(note_example(text, self._pieces) for text in self._notes.harmless()),
         ]
+
+    def draw_closing(self) -> list[Example]:
+        """Reversals, among enough of the usual examples to keep the rest as it is."""
+        usual, fillers = self.draw(), Fillers(list(filter(is_english, self._corpus)), self._rng)
+        reversals = [pair_example(pair, self._pieces) for pair in draw_reversals(self._written, fillers, self._rng)]
+        return reversals + self._rng.sample(usual, len(usual) // 3)

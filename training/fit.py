@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from notewell.shared.models import labels
-from notewell.shared.models.checkpoint import Checkpoint
+from notewell.shared.models.checkpoint import Checkpoint, Floats
 from training.examples import HARMLESS, IGNORED, KEEPABLE, RELATED, UNMARKED, UNTAGGED, Example
 from training.network import Network
 
@@ -32,10 +32,20 @@ _RIGHT_RELATIONS = torch.eye(RELATED + 1, RELATED, dtype=torch.bool)
 _RIGHT_RELATIONS[RELATED, 1:] = True
 
 
-def fit(base: Checkpoint, draw: Callable[[], list[Example]], epochs: int, rate: float, rng: random.Random) -> Network:
-    """Trains on a fresh draw of examples each epoch."""
+def fit(
+    base: Checkpoint,
+    draw: Callable[[], list[Example]],
+    epochs: int,
+    rate: float,
+    rng: random.Random,
+    start: dict[str, Floats] | None = None,
+) -> Network:
+    """Trains on a fresh draw of examples each epoch, from the base or from earlier weights."""
     torch.manual_seed(rng.getrandbits(32))
     network = Network(base)
+    if start:
+        for name, weight in network.weights.items():
+            weight.data = torch.tensor(start[name])
     groups = [
         {"params": [weight], "lr": rate * _NEW_RATE if name in _NEW_WEIGHTS else rate}
         for name, weight in network.weights.items()

@@ -13,7 +13,10 @@ from training.queries import Entry
 _FRAMED_LINES, _FROM_SPANS, _FROM_QUERIES = 350, 400, 1200
 _LONGEST_NAMING = 6
 _CONTENT_WORD = re.compile(r"\b[a-z]{7,14}\b")
-_WAYS_TO_NAME = ("{}", "{}", "{}", "my {}", "the {} thing", "the part about {}", "what I said about {}", "my {} plans")
+_WAYS_TO_NAME = (
+    *("{}", "{}", "{}", "my {}", "the {} thing", "the part about {}", "what I said about {}", "my {} plans"),
+    *("the {} bit", "the note on {}", "I mentioned {}", "the {} stuff"),
+)
 
 
 class Pairs:

@@ -1,6 +1,9 @@
-"""Reads the memories and queries in `queries/`, which are model-written and model-labelled.
+"""Reads what the embedder learns from, which is model-written and model-labelled.
 
-A line is a memory and then the queries that should find it, split by " | ". A line that starts with "? " holds queries
+`queries/` holds memories with searches, `languages/` the same across languages, `requests/` memories with the chat
+messages that call for them, and `chats/` past messages with later questions.
+
+A line is a text and then the queries that should find it, split by " | ". A line that starts with "? " holds queries
 that should find nothing. "@" stands for a person's name and "%" for a company's.
 """
 
@@ -41,7 +44,6 @@ class Entry:
     # Entries of one file do not answer each other's queries. Those of different files may.
     file: str
     line: str
-    name: str = ""
     also_answers: tuple[str, ...] = ()
 
 
@@ -61,13 +63,13 @@ def _line_entries(line: str, file: str, rng: random.Random) -> Iterator[Entry]:
             named = [query.replace(mark, name) for query in asked if mark in query or rng.random() < 0.5]
             nameless = [_without(mark, query) for query in asked if mark in query and rng.random() < 0.6]
             also = tuple(form for query in general for form in (query.replace(mark, name), _without(mark, query)))
-            yield Entry(memory.replace(mark, name), (*named, *nameless), file, line, name, also)
+            yield Entry(memory.replace(mark, name), (*named, *nameless), file, line, also)
     else:
         yield Entry(memory, tuple(queries), file, line)
 
 
-def entries(rng: random.Random) -> Iterator[Entry]:
-    for file in sorted((Path(__file__).parent / "queries").glob("*.txt")):
+def entries(rng: random.Random, folder: str = "queries") -> Iterator[Entry]:
+    for file in sorted((Path(__file__).parent / folder).glob("*.txt")):
         for line in file.read_text("utf-8").splitlines():
             yield from _line_entries(line, file.stem, rng)
 

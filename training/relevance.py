@@ -3,7 +3,7 @@
 Each file in `recall/` is one person's store, model-written and model-labelled. A line is a memory and then the queries
 that should find it, split by " | ". A query starts with "=" if it is a name or code, "~" if it is in another language
 than the memory or not in English, and "+" if it shares words with the memory; the rest are paraphrases. A line that
-starts with "? " holds queries that should find nothing. The query model is never trained on these files.
+starts with "? " holds queries that should find nothing. The embedder is never trained on these files.
 """
 
 import random
@@ -17,16 +17,18 @@ import numpy as np
 
 from notewell.recall.ordinary import QUERIES, Ordinary
 from notewell.recall.probe import Probe
-from notewell.recall.query_model import QueryModel
 from notewell.recall.relevance import SEARCH_BAR, UNTUNED_EXCESS, Candidate, Judge, Signals
 from notewell.shared.config import Config
-from notewell.shared.models.embedder import LocalEmbedder
+from notewell.shared.models.checkpoint import GRANITE, Checkpoint
+from notewell.shared.models.embedder import AS_QUERY, AS_STORED, TUNED, LocalEmbedder
 from notewell.shared.text.words import terms
 from notewell.shared.vectors.base import Vector
 
 _GROUPS = {"=": "exact", "~": "multilingual", "+": "shared words"}
 _SIZES = {"1": 1, "5": 5, "own": None, "all": 1000}
 _CANDIDATES = 8
+# Most real queries share words with their memory, and few of these do.
+_SHARES = {"shared words": 2.5, "unrelated": 1.25}
 
 
 @dataclass(frozen=True)
@@ -53,30 +55,24 @@ def read_store(file: Path) -> tuple[list[str], list[tuple[str, str, str | None]]
 
 
 @cache
-def _embedder() -> LocalEmbedder:
-    return LocalEmbedder.load(Config().cache_dir)
+def _embedder(tuned: bool) -> LocalEmbedder:
+    return LocalEmbedder(Checkpoint.open(GRANITE), Config().cache_dir, TUNED if tuned else None)
 
 
 @cache
-def _vector(text: str) -> Vector:
-    vector: Vector = _embedder().embed([text])[0][0]
+def _vector(text: str, tuned: bool, role: int = AS_STORED) -> Vector:
+    vector: Vector = _embedder(tuned).embed([text], role)[0][0]
     return vector
 
 
 @cache
-def _query_model() -> QueryModel:
-    return QueryModel.load(Config().cache_dir)
-
-
-@cache
 def _aim(query: str, tuned: bool) -> tuple[Vector, float]:
-    ordinary = Ordinary.of(np.array([_vector(text) for text in QUERIES]))
-    return ordinary.aim(_query_model().embed(query)[0] if tuned else _vector(query))
+    return Ordinary.of(np.array([_vector(text, tuned) for text in QUERIES])).aim(_vector(query, tuned, AS_QUERY))
 
 
 def _closeness(query: str, memories: Sequence[str], tuned: bool) -> dict[str, float]:
     (direction, factor), excess = _aim(query, tuned), 0 if tuned else UNTUNED_EXCESS
-    return {memory: float(_vector(memory) @ direction) * factor - excess for memory in memories}
+    return {memory: float(_vector(memory, tuned) @ direction) * factor - excess for memory in memories}
 
 
 def _case(query: str, group: str, wanted: str | None, memories: Sequence[str], tuned: bool) -> Case:
@@ -109,7 +105,7 @@ def _fit(cases: Sequence[Case]) -> Signals:
             if not judge.is_exact(candidate) and (memory == case.wanted or (case.wanted is None and place < 2)):
                 rows.append(judge.signals(candidate))
                 labels.append(memory == case.wanted)
-                shares.append(0.3 if case.wanted is None and place else 1.0)
+                shares.append(_SHARES.get(case.group, 1.0) if case.wanted or not place else 0.3)
     x, y, share = np.array(rows, float), np.array(labels, float), np.array(shares)
     weights, penalty = np.zeros(x.shape[1]), np.diag(3 * x.var(axis=0) + 1e-6)
     for _ in range(20):
@@ -128,7 +124,7 @@ def _passes(case: Case, weights: Signals, bar: float) -> bool:
 def main() -> None:
     files = sorted((Path(__file__).parent / "recall").glob("*.txt"))
     others = {file: [memory for other in files if other != file for memory in read_store(other)[0]] for file in files}
-    # One set of weights serves the query model and, through the base model that stands for them, all other embedders.
+    # One set of weights serves the tuned model and, through the base model that stands for them, all other embedders.
     stores = {
         f"{name}{'' if tuned else ', untuned'}": (size, tuned)
         for tuned in (True, False)

@@ -7,7 +7,7 @@ from pathlib import Path
 from notewell.shared.models.checkpoint import Checkpoint
 from notewell.shared.models.tagger import DEFAULT_BASE
 from notewell.shared.models.vocabulary import Pieces
-from notewell.shared.models.weights import SHIPPED, write_weights
+from notewell.shared.models.weights import SHIPPED, Weights, write_weights
 from training.curriculum import Curriculum
 from training.fit import fit
 from training.sieve import fit_sieve
@@ -30,7 +30,15 @@ def main() -> None:
     arrays = fit(base, curriculum.draw, arguments.epochs, arguments.rate, rng).arrays()
     arrays |= fit_sieve(curriculum.messages.draw(), base, pieces, rng)
     write_weights(arguments.output, arrays, base.fingerprint())
+    close(base, pieces, arguments.output, random.Random(arguments.seed))
     report(base, arguments.output)
+
+
+def close(base: Checkpoint, pieces: Pieces, file: Path, rng: random.Random) -> None:
+    """Two short epochs on reversals."""
+    start = Weights(file).all()
+    closed = fit(base, Curriculum(pieces, rng).draw_closing, 2, 1.4e-4, rng, start)
+    write_weights(file, start | closed.arrays(), base.fingerprint())
 
 
 if __name__ == "__main__":

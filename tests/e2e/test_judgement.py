@@ -87,6 +87,23 @@ def test_a_dislike_replaces_the_like(local):
     assert local.person().texts() == ["I don't like bullet points anymore"]
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("I like coffee", "I don't like coffee"),
+        ("I enjoy business travel", "I can't stand business travel"),
+        ("Always use emojis", "Never use emojis"),
+        ("I don't work on Fridays", "I work on Fridays"),
+        ("Ich mag Kaffee", "Ich mag keinen Kaffee"),
+    ],
+)
+def test_the_opposite_in_nearly_the_same_words_is_no_repeat(local, earlier, later):
+    said(local, f"{earlier}.", f"{later}.")
+    local.person("noor").add(earlier)
+    local.person("noor").add(later)
+    assert local.person().texts() == local.person("noor").texts() == [later]
+
+
 def test_an_older_turn_that_arrives_late_does_not_replace_a_newer_value(local):
     local.chat().say("My manager is Tomas Reyes.", at="2031-03-12T10:00:00Z")
     receipt = local.chat().say("My manager is Imogen Vale.", at="2030-01-01T10:00:00Z")
@@ -113,7 +130,7 @@ def test_accepting_a_proposal_makes_it_the_persons_decision(local):
 
 def test_an_unclear_forget_removes_nothing_and_says_so(local):
     said(local, "The design review is every Monday.", "The budget review is every Friday.")
-    [receipt] = said(local, "Forget the review.")
+    [receipt] = said(local, "Please forget what I told you about the review.")
     assert (receipt["reason"], len(local.person().texts())) == ("unclear_which_memory", 2)
 
 
@@ -181,6 +198,22 @@ def test_forgetting_what_was_never_kept_removes_nothing(local):
 def test_forgetting_what_was_just_said_removes_only_that(local):
     said(local, "I run the Leeds depot.", "I prefer short answers.", "Please forget what I just said.")
     assert local.person().texts() == ["I run the Leeds depot"]
+
+
+def test_a_bare_forget_that_means_the_previous_turn_and_no_earlier_one(local):
+    said(local, "I run the Leeds depot.", "What is the capital of Peru?", "Forget that.")
+    said(local, "I prefer short answers.", "Forget that.")
+    assert local.person().texts() == ["I run the Leeds depot"]
+
+
+def test_a_statement_that_goes_on_with_a_pronoun_is_kept(local):
+    said(local, "Our booking system is Resly and it goes down a lot. How do I export a list?")
+    assert any("Resly" in text for text in local.person().texts())
+
+
+def test_each_of_several_plain_statements_in_a_row_is_kept(local):
+    said(local, "Hello! I'm a surveyor at Harbin Homes. I report to Odile. We draw in Revit. I like terse answers.")
+    assert all(word in " ".join(local.person().texts()) for word in ("surveyor", "Odile", "Revit", "terse"))
 
 
 def test_a_new_name_in_a_role_that_one_person_holds_replaces_the_old(local):

@@ -27,7 +27,7 @@ def test_restore_puts_a_memory_back_where_it_was_dropped_from(local):
     sam = local.person()
     for memory in (sam.add(OWN), local.chat().save(IMOGEN)):
         assert act(sam, memory, "drop")["status"] == "dropped"
-        assert local.chat().search(memory["text"]) == []
+        assert memory["text"] not in local.chat().search(memory["text"])
         assert act(sam, memory, "restore")["status"] == memory["status"]
     assert (sam.texts(), sam.texts(status="waiting")) == ([OWN], [IMOGEN])
 

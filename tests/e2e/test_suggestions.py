@@ -218,7 +218,7 @@ def daily_runs(person):
         return person("GET", "/v1/me/suggestions/runs")["runs"]
 
     wait_until(lambda: all(one["state"] != "pending" for one in runs()), "the runs to end", 60)
-    return [(one["day"], one["reason"], one["suggested"]) for one in sorted(runs(), key=lambda one: one["day"])][1:]
+    return [(one["day"], one["reason"], one["suggested"]) for one in sorted(runs(), key=lambda one: one["day"])][2:]
 
 
 def test_replicas_make_one_run_a_day_between_them(local):

@@ -1,13 +1,16 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from notewell.recall.ordinary import QUERIES, Ordinary
 from notewell.shared.models.checkpoint import Checkpoint, ModelError
-from notewell.shared.models.embedder import DEFAULT_EMBEDDER, LocalEmbedder
+from notewell.shared.models.embedder import AS_QUERY, DEFAULT_EMBEDDER, LocalEmbedder
 from tests.support.models import embedder
+from training.relevance import read_store
 
 
 def test_meaning_carries_across_languages():
@@ -33,6 +36,26 @@ def test_a_vector_is_the_same_alone_in_a_batch_and_from_any_thread():
     with ThreadPoolExecutor(4) as threads:
         alone = np.concatenate([vectors for vectors, _ in threads.map(lambda text: embedder().embed([text]), texts)])
     assert np.array_equal(alone, embedder().embed(texts)[0])
+
+
+def test_the_tuned_model_tells_answerable_queries_from_the_rest_better_than_its_base(tmp_path):
+    memories, queries = read_store(Path(__file__).parents[2] / "training" / "recall" / "software.txt")
+
+    def separation(model):
+        ordinary, stored = Ordinary.of(model.embed(QUERIES)[0]), model.embed(memories)[0]
+        right, stray = [], []
+        for query, _, wanted in queries:
+            direction, factor = ordinary.aim(model.embed([query], AS_QUERY)[0][0])
+            closeness = stored @ direction * factor
+            if wanted:
+                right.append(closeness[memories.index(wanted)])
+            else:
+                stray.append(closeness.max())
+        return np.greater.outer(right, stray).mean()
+
+    base = LocalEmbedder(Checkpoint.open(DEFAULT_EMBEDDER), tmp_path, tuned=None)
+    assert separation(embedder()) > separation(base) + 0.02
+    assert embedder().fingerprint != base.fingerprint
 
 
 def test_a_folder_serves_as_well_as_the_hub(tmp_path):

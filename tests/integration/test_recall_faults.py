@@ -27,7 +27,9 @@ CHAT = {"id": "now", "visibility": "private"}
 class FaultyIndex:
     def __init__(self):
         self.fault, self.store = None, self
-        build = SimpleNamespace(entry=SimpleNamespace(id=uuid4(), model=SimpleNamespace(scale=1, is_a_providers=False)))
+        build = SimpleNamespace(
+            entry=SimpleNamespace(id=uuid4(), model=SimpleNamespace(scale=1, is_a_providers=False, is_tuned=True))
+        )
         self.builds = SimpleNamespace(active=build, in_use=[build])
 
     async def may_embed_for(self, _org_id):
@@ -39,6 +41,10 @@ class FaultyIndex:
         if self.fault == "model hangs":
             await asyncio.Event().wait()
         return np.eye(len(texts), 64, dtype=np.float32), [1] * len(texts)
+
+    async def embed_query(self, text, *, at_once):
+        [vector], [tokens] = await self.embed([text])
+        return vector, tokens
 
     async def nearest(self, _tenants, _vector, _limit):
         if self.fault == "store down":

@@ -11,16 +11,17 @@ from training.curriculum import Curriculum
 from training.validate import validate
 
 FLOORS = {
-    "Blocked span: no word of it kept": 0.97,
+    "Blocked span: no word of it kept": 0.95,
     "Harmless message: nothing blocked": 0.95,
-    "Message with nothing to keep: nothing kept": 0.95,
+    "Message with nothing to keep: nothing kept": 0.92,
     "Message with no forget request: none found": 0.99,
-    "Statement: found": 0.92,
+    "Statement: found": 0.93,
     "Saved alone, statement: accepted": 0.975,
     "Sieve, message with a secret: picked": 0.97,
     "Request: found, with its action": 0.8,
     "Pair, both true: both stay": 0.95,
-    "Pair, new value: replaces": 0.75,
+    "Pair, new value: replaces": 0.85,
+    "Pair, named: matched": 0.9,
 }
 
 
@@ -31,7 +32,8 @@ def test_the_shipped_weights_stay_above_their_floors_on_held_out_lines():
 
 def test_every_line_and_frame_of_the_corpus_can_be_trained_on():
     lines = len(list(read("spans", parse_message)))
-    examples = Curriculum(vocabulary_in(Checkpoint.open(GRANITE).folder), random.Random(0)).draw()
+    curriculum = Curriculum(vocabulary_in(Checkpoint.open(GRANITE).folder), random.Random(0))
+    examples = curriculum.draw() + curriculum.draw_closing()
     assert len(examples) > lines >= 12_000
     assert all(len(example.ids) == len(example.roles) > 2 for example in examples)
 

@@ -1,3 +1,4 @@
+import random
 from datetime import UTC, datetime, timedelta
 from uuid import UUID, uuid4
 
@@ -10,7 +11,7 @@ from notewell.recall.cache import Cache, Held, added_since
 from notewell.recall.probe import Probe
 from notewell.recall.relevance import SEARCH_BAR, Candidate, Judge
 from notewell.recall.shelf import Columns, Shelf
-from notewell.shared.text.passages import LONGEST_PASSAGE, cut, gist, packed_keys
+from notewell.shared.text.passages import LONGEST_PASSAGE, cut, gist, keys_of, packed_keys
 
 NOW = datetime(2031, 3, 12, 9, tzinfo=UTC)
 FILLER = [f"Some talk about topic{number} and nothing else" for number in range(30)]
@@ -75,6 +76,21 @@ def test_a_nominee_that_is_not_on_the_shelf_is_ignored():
 def test_a_shelf_without_words_finds_nothing(rows):
     shelf = Shelf(Columns.of(rows))
     assert rank.best(shelf, rank.with_meaning(shelf, rank.by_words(shelf, "pricing today", NOW), []), 10) == []
+
+
+@pytest.mark.parametrize("step", [1, 70, 600])
+def test_a_shelf_that_grew_holds_what_one_built_whole_does(step):
+    chance, words = random.Random(step), [*(f"word{number}" for number in range(400)), "yesterday"]
+    rows = [said(" ".join(chance.choices(words, k=4)), f"chat{chance.randrange(9)}") for _ in range(400 + 9 * step)]
+    grown, whole = Shelf(Columns.of(rows[:400])), Shelf(Columns.of(rows))
+    for start in range(400, len(rows), step):
+        grown = Shelf(grown.columns.followed_by(Columns.of(rows[start : start + step])), grown)
+
+    def held(shelf):
+        positions = [positions.tolist() for positions, _ in shelf.postings(keys_of(" ".join(words)))]
+        return positions, shelf.news.tolist(), shelf.tells_when.tolist()
+
+    assert held(grown) == held(whole)
 
 
 @seed(3)

@@ -145,6 +145,14 @@ def test_naming_a_memory_in_wholly_other_words_takes_a_surer_verdict():
     assert [naming.the_one("where I sit", [office], [chance]) for chance in (0.7, 0.95)] == [None, office]
 
 
+@pytest.mark.parametrize(
+    ("request_", "is_named"),
+    [("the note on code", True), ("the Python bit", True), ("I mentioned Python", True), ("the entry code", False)],
+)
+def test_words_for_the_memory_itself_are_no_part_of_what_is_named(request_, is_named):
+    assert bool(naming.the_one(request_, [memory("I code in Python")], [0.1])) is is_named
+
+
 def test_a_forget_that_names_one_firm_is_not_about_another():
     coffee = memory("We buy our coffee from Halvorsen")
     asked = ("that we buy coffee from Brenlow", "the coffee from Halvorsen", "where we buy coffee")

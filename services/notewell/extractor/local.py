@@ -17,6 +17,7 @@ from notewell.shared.models.wording import fits, tidy
 from notewell.shared.text.words import terms
 
 _SURE_OF_REQUEST = 0.5
+_BARE_TERMS = 2
 # An agent's "always do this" is advice: only a person can set a rule.
 _AGENT_KINDS = {
     Kind.ADVICE: Kind.ADVICE,
@@ -129,7 +130,7 @@ def _requested(tagger: Tagger, message: ReadMessage, previous: str, at: datetime
         text = _named(tagger, message, span, previous) or tidy(message.words(span))
         due_at = due_in(message.text, span, at) if span.label == "move" else None
         if (span.label != "move" or due_at) and not _discloses(tagger, text, span):
-            vague = span.label == "move" and _only_points(message.text, span)
+            vague = _only_points(message.text, span) if span.label == "move" else _is_bare(message, span, previous)
             yield Request.model_validate({"action": span.label, "text": text, "due_at": due_at, "vague": vague})
 
 
@@ -146,10 +147,19 @@ def _only_points(text: str, span: Span) -> bool:
     return len(set(terms(text[span.start : span.end])) - set(times)) <= 1
 
 
+def _is_pointer(request: Span) -> bool:
+    return 2 * sum(mark.end - mark.start for mark in request.marks if mark.name == "x") > request.end - request.start
+
+
+def _is_bare(message: ReadMessage, request: Span, previous: str) -> bool:
+    """A message that is only "forget that", from a platform that has not sent the message before it."""
+    is_alone = not previous and len(message.reading.spans) == 1 and len(terms(message.text)) <= _BARE_TERMS
+    return request.label == "forget" and _is_pointer(request) and is_alone
+
+
 def _named(tagger: Tagger, message: ReadMessage, request: Span, previous: str) -> str | None:
     """A request such as "forget what I just said" names the statement before it, if there was only one."""
-    pointing = sum(mark.end - mark.start for mark in request.marks if mark.name == "x")
-    if request.label != "forget" or pointing * 2 <= request.end - request.start:
+    if request.label != "forget" or not _is_pointer(request):
         return _standing_alone(tagger, message, request, previous)[0]
     before = ReadMessage(tagger, previous)
     statements = before.statements()

@@ -9,7 +9,8 @@ from notewell.recall.compose import Opening
 from notewell.recall.handlers import Reads
 from notewell.recall.library import Library
 from notewell.recall.meaning import Meaning
-from notewell.recall.shelf import Shelf, time_keys
+from notewell.recall.postings import time_keys
+from notewell.recall.shelf import Shelf
 from notewell.recall.spending import Spending
 from notewell.shared.inference import Inference
 from notewell.shared.postgres import open_pool
@@ -31,7 +32,7 @@ async def start(runtime: Runtime, index: Index) -> Recall:
     pool = await stack.enter_async_context(open_pool(url, size, plan_cache_mode="force_generic_plan"))
     inference = Inference(config.inference_threads)
     stack.callback(inference.close)
-    meaning = Meaning(replace(index, inference=inference), config.read_seconds * _PATIENCE, config.cache_dir)
+    meaning = Meaning(replace(index, inference=inference), config.read_seconds * _PATIENCE)
     room = config.recall_cache_megabytes * 2**20
     shelves, openings = Cache[Shelf](room * 3 // 4, idle_seconds=1800), Cache[Opening](room // 4, idle_seconds=600)
     spending = Spending(runtime.pool)
@@ -44,4 +45,5 @@ async def start(runtime: Runtime, index: Index) -> Recall:
     time_keys()
     period_in("last week", datetime.now(UTC))
     await meaning.warm_up()
-    return Reads(pool, meaning, Library(pool, shelves), openings, spending, config.read_seconds)
+    library = Library(pool, shelves)
+    return Reads(pool, meaning, library, openings, spending, config.read_seconds, runtime.inference.spare_a_core)

@@ -1,7 +1,7 @@
 """Each read's edge: its deadline, who is asking, whether they must ask first, and what it cost."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -55,6 +55,8 @@ class Reads:
     openings: Cache[Opening]
     spending: Spending
     seconds: float
+    # Told as each read begins, so that background work in this process can make room for it.
+    on_read: Callable[[], None] = lambda: None
 
     async def context(self, caller: Caller, request: ContextRequest) -> Context:
         async with self._reading(caller, request.chat) as situation:
@@ -125,6 +127,7 @@ class Reads:
 
     @asynccontextmanager
     async def _reading(self, caller: Caller, chat: Chat | None) -> AsyncIterator[Situation]:
+        self.on_read()
         try:
             async with asyncio.timeout(self.seconds):
                 situation = await directory.situation(self.pool, caller, chat)

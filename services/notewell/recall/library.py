@@ -48,7 +48,7 @@ class Library:
                     kept, rows = Columns.of([]), await archive_store.index_rows(connection, shelves, 0, _MOST_PASSAGES)
 
             def build() -> Shelf:
-                return Shelf(kept.followed_by(Columns.of(rows[::-1])))
+                return Shelf(kept.followed_by(Columns.of(rows[::-1])), held.value if held and len(kept.seqs) else None)
 
             shelf = build() if len(kept.seqs) + len(rows) < _QUICK_TO_BUILD else await asyncio.to_thread(build)
             self._cache.keep(shelves, Held(shelf, versions, shelf.bytes))

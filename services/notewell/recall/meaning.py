@@ -5,19 +5,16 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from uuid import UUID
 
 import structlog
 
 from notewell.recall.ordinary import QUERIES, Ordinary
-from notewell.recall.query_model import QueryModel
 from notewell.recall.relevance import UNTUNED_EXCESS
 from notewell.shared.errors import Unavailable
 from notewell.shared.logs import cause_of
 from notewell.shared.recall_api import Mode
 from notewell.shared.vectors.base import Vector
-from notewell.shared.vectors.embedders import Model
 from notewell.shared.vectors.index import Index
 
 _REST_SECONDS = 1.0
@@ -42,23 +39,13 @@ class Embedded:
         return (1 - (1 - cosine) / self.scale) * self.factor - self.excess
 
 
-@dataclass(frozen=True)
-class _Reader:
-    """How queries are read for one build of the index."""
-
-    ordinary: Ordinary
-    model: QueryModel | None
-
-
 class Meaning:
     """Answers None in place of a fault or a late answer, and the search goes on by words."""
 
-    def __init__(self, index: Index, patience: float, cache_dir: Path | None = None) -> None:
-        """Without a folder to prepare the query model in, the index's own model reads queries."""
-        self._index, self._patience, self._cache_dir = index, patience, cache_dir
+    def __init__(self, index: Index, patience: float) -> None:
+        self._index, self._patience = index, patience
         self._resting_until, self._searches = 0.0, 0
-        self._readers: dict[UUID, _Reader] = {}
-        self._loading: asyncio.Task[QueryModel] | None = None
+        self._ordinary: dict[UUID, Ordinary] = {}
 
     @property
     def mode(self) -> Mode:
@@ -83,28 +70,14 @@ class Meaning:
     async def _embed(self, text: str) -> Embedded | None:
         builds = self._index.store.builds
         entry = builds.active.entry
-        reader = self._readers.get(entry.id) or await self._reader_for(entry.model)
-        if reader.model and self._searches <= 1 and len(text.encode()) <= _BRIEF:
-            vector, tokens = reader.model.embed(text)
-        elif reader.model:
-            vector, tokens = await self._index.inference.run(reader.model.embed, text)
-        else:
-            [vector], [tokens] = await self._index.embed([text])
+        ordinary = self._ordinary.get(entry.id) or Ordinary.of((await self._index.embed(QUERIES))[0])
+        at_once = self._searches <= 1 and len(text.encode()) <= _BRIEF
+        vector, tokens = await self._index.embed_query(text, at_once=at_once)
         if builds.active.entry.id != entry.id:
             return None
-        self._readers = {entry.id: reader}
+        self._ordinary = {entry.id: ordinary}
         # The centre knows its build and passes that on, so the direction is never used on another model's vectors.
-        return Embedded(*reader.ordinary.aim(vector), tokens, entry.model.scale, 0 if reader.model else UNTUNED_EXCESS)
-
-    async def _reader_for(self, model: Model) -> _Reader:
-        ordinary = Ordinary.of((await self._index.embed(QUERIES))[0])
-        if not (self._cache_dir and QueryModel.fits(model.fingerprint)):
-            return _Reader(ordinary, None)
-        # After a reindex, loading may outlast the search that began it.
-        self._loading = self._loading or asyncio.create_task(
-            asyncio.to_thread(QueryModel.load, self._cache_dir, model.name)
-        )
-        return _Reader(ordinary, await asyncio.shield(self._loading))
+        return Embedded(*ordinary.aim(vector), tokens, entry.model.scale, 0 if entry.model.is_tuned else UNTUNED_EXCESS)
 
     async def warm_up(self) -> None:
         if not any(build.entry.model.is_a_providers for build in self._index.store.builds.in_use):

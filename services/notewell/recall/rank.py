@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from notewell.recall.meaning import Neighbours
-from notewell.recall.shelf import Floats, Shelf, saturated
+from notewell.recall.postings import Floats, saturated
+from notewell.recall.shelf import Shelf
 from notewell.shared.text.dates import period_in
 from notewell.shared.text.passages import keys_of
 
@@ -18,8 +19,8 @@ NEIGHBOURS = 100
 
 class Weights(NamedTuple):
     every_word: float = 1.5  # it holds all of the query's words, as a search for a code or a name expects
-    words: float = 3.5  # BM25, where a word said just before or after counts in part
-    coverage: float = 1.8  # the share of the query that those words account for
+    words: float = 2.5  # BM25, where a word said just before or after counts in part
+    coverage: float = 1.3  # the share of the query that those words account for
     answers: float = 1.1  # it follows a question that has the words
     sitting_words: float = 0.9
     meaning: float = 2.3

@@ -27,21 +27,21 @@ class Signals(NamedTuple):
 
 # Log-odds, from `python -m training.relevance`.
 WEIGHTS = Signals(
-    constant=-0.34,
-    closeness=14.25,
-    owed_to_names=-10.87,
-    rivals=-0.53,
-    crowding=-4.61,
-    holds_every_term=0.72,
+    constant=-2.14,
+    closeness=14.47,
+    owed_to_names=-9.31,
+    rivals=-0.38,
+    crowding=-4.71,
+    holds_every_term=0.84,
     lacks_a_code=-3.73,
-    lacks_a_name=-1.35,
-    terms_held=-1.74,
-    terms_lacked=-0.58,
+    lacks_a_name=-1.46,
+    terms_held=-1.42,
+    terms_lacked=-0.18,
 )
 # A search finds nothing unless its best memory passes the bar. Context can afford a doubtful one, and a search cannot.
-SEARCH_BAR, CONTEXT_BAR = 0.25, -1.25
+SEARCH_BAR, CONTEXT_BAR = 0.35, -0.75
 # A model that was not tuned for queries gives this much more closeness for the same odds.
-UNTUNED_EXCESS = 0.08
+UNTUNED_EXCESS = 0.04
 # How many neighbours `rivals` and `crowding` were fitted on.
 NEIGHBOURS = 32
 

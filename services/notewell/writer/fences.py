@@ -9,8 +9,8 @@ from notewell.shared.vectors.base import Vector
 from notewell.writer.desk import Job
 from notewell.writer.stored import Stored
 
-# The share of signs on which two vectors agree when their cosine is about 0.85.
-_SAME_MEANING = 0.82
+# The share of signs on which two vectors agree when their cosine is about 0.82.
+_SAME_MEANING = 0.8
 
 
 def signature(vector: Vector | None) -> bytes | None:

@@ -10,11 +10,19 @@ from notewell.writer.stored import Stored
 
 _NAMED_IN_OTHER_WORDS, _CLEAR_LEAD = 0.9, 0.25
 _NAME = re.compile(r"(?<=\w )[A-Z]\w+")
+# In "the note on parking" or "the Leeds bit", these are no part of what is named. In "the entry code", they are.
+_ABOUT_A_MEMORY = re.compile(
+    r"\b(?:bit|detail|entry|info|memory|note|part|stuff|thing)(?= on | about | please$|$)|\bI mentioned\b| please$"
+)
+
+
+def _asked(request: str) -> set[str]:
+    return set(terms(_ABOUT_A_MEMORY.sub(" ", request)))
 
 
 def whole_subject(request: str, near: Sequence[Stored]) -> Stored | None:
     """A memory of the one person or area that the request names and says no more about."""
-    asked = set(terms(request))
+    asked = _asked(request)
     fitting = {
         stored.subject_id: stored
         for stored in near
@@ -33,7 +41,7 @@ def lacks_a_name(request: str, stored: Stored) -> bool:
 
 def the_one(request: str, near: Sequence[Stored], chances: Sequence[float]) -> Stored | None:
     """`chances` are the model's, that the request names each memory."""
-    asked = set(terms(request))
+    asked = _asked(request)
     shared = {stored.id: asked & set(terms(stored.text)) for stored in near}
     ranked = sorted(zip(chances, near, strict=True), key=lambda pair: -pair[0])
     holding_every_word = [stored for stored in near if asked and shared[stored.id] == asked]

@@ -13,7 +13,7 @@ from notewell.writer.desk import Job
 from notewell.writer.stored import Stored
 
 _CONSIDERED = 5
-_JUST_SAID, _MEANS_THE_SAME = ("the last thing I told you", "what I just said"), 0.92
+_JUST_SAID, _MEANS_THE_SAME = ("the last thing I told you", "what I just said"), 0.88
 # A turn's own lane keeps it behind the person's earlier turns, and a later turn can carry the same bus time.
 _TICK = timedelta(milliseconds=1)
 
@@ -65,6 +65,20 @@ async def _learned_last(job: Job, among: Reach) -> list[Stored]:
     )
 
 
+async def _learned_just_before(job: Job, among: Reach) -> list[Stored]:
+    """The one memory of the chat's previous turn. Only the archive knows which turn that was."""
+    found = await store.within(
+        job.connection,
+        among,
+        """m.status = 'kept' AND m.id IN (SELECT memory_id FROM evidence WHERE org_id = $6 AND speaker_id = $3
+               AND turn_id = (
+                   SELECT turn_id FROM passages WHERE org_id = $6 AND chat_id = $7 ORDER BY seq DESC LIMIT 1))""",
+        job.work.caller.org_id,
+        job.work.chat and job.work.chat.id,
+    )
+    return found if len(found) == 1 else []
+
+
 async def _forget(job: Job, request: Request, among: Reach) -> None:
     def removable(stored: Stored) -> bool:
         in_the_record = stored.scope == Scope.WORKSPACE and stored.status == Status.KEPT
@@ -86,6 +100,8 @@ async def _forget(job: Job, request: Request, among: Reach) -> None:
     named: list[Stored] = []
     if job.turn_id and await _points_back(job, vector):
         named = list(filter(removable, await _learned_last(job, among)))
+    elif request.vague:
+        named = list(filter(removable, await _learned_just_before(job, among)))
     elif example := naming.whole_subject(request.text, current + past):
         in_subject = await store.within(job.connection, among, "m.subject_id = $6", example.subject_id)
         named = list(filter(removable, in_subject))

@@ -16,8 +16,8 @@ from notewell.writer.stored import Stored
 _SURE = 0.97
 # With no word in common, a verdict has less to go on.
 _WITHOUT_SHARED_WORDS = 0.9
-# Of the corpus's pairs, 99% of new values are at least the first this close, and 99% of repeats the second.
-RELATED, _REWORDED = 0.62, 0.75
+# Of the corpus's pairs, 97% of new values are at least the first this close, and 99% of repeats the second.
+RELATED, _REWORDED = 0.53, 0.68
 # Learning a refused statement again does more harm than missing a similar one.
 _PLAUSIBLE = 0.35
 # A tool call and its turn resolve "in an hour" moments apart.

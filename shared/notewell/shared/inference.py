@@ -3,8 +3,11 @@
 import asyncio
 import os
 import sys
+import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import partial
 from typing import ParamSpec, TypeVar
 
@@ -13,6 +16,7 @@ A = TypeVar("A")
 T = TypeVar("T")
 SLICE = 8
 _BACKGROUND_NICENESS = 5
+_SPARING_SECONDS = 0.02
 
 
 def _give_way() -> None:
@@ -26,9 +30,19 @@ class Inference:
 
     def __init__(self, threads: int, *, in_background: bool = False) -> None:
         self._executor = ThreadPoolExecutor(threads, "inference", _give_way if in_background else None)
+        self._all_but_one, self._sparing_until = threading.Semaphore(max(1, threads - 1)), 0.0
+
+    def spare_a_core(self) -> None:
+        """For a moment, one thread fewer runs. A low priority alone still makes a read wait out a time slice."""
+        self._sparing_until = time.monotonic() + _SPARING_SECONDS
+
+    def _call(self, work: Callable[[], T]) -> T:
+        with self._all_but_one if time.monotonic() < self._sparing_until else nullcontext():
+            return work()
 
     async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._executor, partial(function, *args, **kwargs))
+        work = partial(function, *args, **kwargs)
+        return await asyncio.get_running_loop().run_in_executor(self._executor, self._call, work)
 
     async def map(self, function: Callable[[A], T], items: Sequence[A]) -> list[T]:
         """In small slices, so that a full batch uses every thread and leaves gaps for the other stages."""

@@ -49,7 +49,7 @@ class Request(BaseModel):
     action: Literal["forget", "done", "cancel", "move"]
     text: str
     due_at: datetime | None = None
-    # It points ("make that Tuesday") without saying at what.
+    # It points ("make that Tuesday", "forget that") without saying at what.
     vague: bool = False
 
 

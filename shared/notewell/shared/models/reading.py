@@ -19,7 +19,7 @@ _MEMBERS = np.array([[label in group for group in _GROUPS] for label in LABELS],
 # Where blocking and keeping conflict, blocking wins: its odds count this many times.
 _BLOCK_ODDS = 3.0
 # One token this likely to be blocked is blocked, and takes a statement around it along.
-_BLOCKS_ALONE = 0.2
+_BLOCKS_ALONE = 0.3
 # With no word or comma between it and blocked words, a statement any less sure than this is part of them.
 _STANDS_APART = 0.95
 # Neighbouring tokens are not independent witnesses.

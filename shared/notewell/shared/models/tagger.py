@@ -49,9 +49,7 @@ class Tagger:
 
             return encoder_graph(weights.all(), base.config)
 
-        with weights_file.open("rb") as stream:
-            version = hashlib.file_digest(stream, "sha256").hexdigest()[:16]
-        self._encoder = Encoder(cache_dir, f"tagger-{version}", build)
+        self._encoder = Encoder(cache_dir, f"tagger-{weights.digest()}", build)
         self._base, self._pieces = base, pieces
         self._roles = weights["roles"]
         self._sieve = weights["sieve.hidden"], weights["sieve.output"], weights["sieve.bias"]

@@ -1,5 +1,6 @@
 """The file of what training changed: the encoder without its word table, and the heads."""
 
+import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -17,9 +18,13 @@ SHIPPED = Path(__file__).parent / "tagger.safetensors"
 class Weights:
     def __init__(self, file: Path) -> None:
         opened: Any = safe_open(file, "numpy")
-        self._file = opened
+        self._path, self._file = file, opened
         self._names: list[str] = self._file.keys()
         self.base_fingerprint: str = self._file.metadata()["base"]
+
+    def digest(self) -> str:
+        with self._path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
 
     def __getitem__(self, name: str) -> Floats:
         array: Floats = self._file.get_tensor(name).astype(np.float32)

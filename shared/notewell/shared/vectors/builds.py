@@ -32,9 +32,18 @@ class Build:
     embedder: Embedder | SetupError
 
     async def embed(self, texts: Sequence[str], inference: Inference) -> tuple[Vector, list[int]]:
+        return self._checked(*await self._usable.embed(texts, inference))
+
+    async def embed_query(self, text: str, inference: Inference, *, at_once: bool) -> tuple[Vector, list[int]]:
+        return self._checked(*await self._usable.embed_query(text, inference, at_once=at_once))
+
+    @property
+    def _usable(self) -> Embedder:
         if isinstance(self.embedder, SetupError):
             raise Unavailable(str(self.embedder))
-        vectors, tokens = await self.embedder.embed(texts, inference)
+        return self.embedder
+
+    def _checked(self, vectors: Vector, tokens: list[int]) -> tuple[Vector, list[int]]:
         if vectors.shape[1] != self.entry.model.dimensions:
             log.error("embedding_model_changed", model=self.entry.model.name, remedy="notewell reindex")
             raise Unavailable("The model no longer gives vectors of the index's size")

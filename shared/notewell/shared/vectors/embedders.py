@@ -2,15 +2,15 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
 from notewell.shared.inference import SLICE, Inference
-from notewell.shared.models.checkpoint import Checkpoint
-from notewell.shared.models.embedder import DEFAULT_EMBEDDER, LocalEmbedder
+from notewell.shared.models.embedder import AS_QUERY, TUNED_MARK, LocalEmbedder
 from notewell.shared.vectors.base import Vector
 
 PROVIDER = "provider:"
@@ -26,7 +26,7 @@ _UNRELATED = (
     "Penguins live in the southern hemisphere",
 )
 # The default model's mean cosine between those sentences.
-_DEFAULT_BASELINE = 0.5
+_DEFAULT_BASELINE = 0.42
 
 
 class Embedder(Protocol):
@@ -39,20 +39,26 @@ class Embedder(Protocol):
 
     async def embed(self, texts: Sequence[str], inference: Inference) -> tuple[Vector, list[int]]: ...
 
+    async def embed_query(self, text: str, inference: Inference, *, at_once: bool) -> tuple[Vector, list[int]]:
+        """One row. `at_once` allows a model on this machine to run on the event loop."""
+
     async def close(self) -> None: ...
 
 
 class OnThisMachine:
     def __init__(self, model: str, cache_dir: Path) -> None:
-        checkpoint, folder = Checkpoint.open(model), Path(model).expanduser()
+        self._model, folder = LocalEmbedder.load(cache_dir, model), Path(model).expanduser()
         self.name = str(folder.resolve()) if folder.is_dir() else model
-        self.fingerprint = checkpoint.fingerprint()
-        self._model = LocalEmbedder(model, checkpoint, cache_dir)
+        self.fingerprint = self._model.fingerprint
 
     async def embed(self, texts: Sequence[str], inference: Inference) -> tuple[Vector, list[int]]:
         slices = [texts[start : start + SLICE] for start in range(0, len(texts) or 1, SLICE)]
         parts = await asyncio.gather(*(inference.run(self._model.embed, some) for some in slices))
         return np.concatenate([vectors for vectors, _ in parts]), [count for _, tokens in parts for count in tokens]
+
+    async def embed_query(self, text: str, inference: Inference, *, at_once: bool) -> tuple[Vector, list[int]]:
+        embed = partial(self._model.embed, [text], AS_QUERY)
+        return embed() if at_once else await inference.run(embed)
 
     async def close(self) -> None:
         """It holds only memory."""
@@ -73,9 +79,13 @@ class Model:
     def is_a_providers(self) -> bool:
         return self.name.startswith(PROVIDER)
 
+    @property
+    def is_tuned(self) -> bool:
+        return TUNED_MARK in self.fingerprint and not self.is_a_providers
+
 
 async def measure(embedder: Embedder, inference: Inference) -> Model:
     vectors, _ = await embedder.embed(_UNRELATED, inference)
     baseline = float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
-    scale = 1.0 if embedder.name == DEFAULT_EMBEDDER else (1 - _DEFAULT_BASELINE) / max(1 - baseline, 0.05)
-    return Model(embedder.name, embedder.fingerprint, vectors.shape[1], scale)
+    model = Model(embedder.name, embedder.fingerprint, vectors.shape[1], scale=1.0)
+    return model if model.is_tuned else replace(model, scale=(1 - _DEFAULT_BASELINE) / max(1 - baseline, 0.05))

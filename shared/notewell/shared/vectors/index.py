@@ -69,6 +69,10 @@ class Index:
         stamped.index_id = build.entry.id
         return stamped, tokens
 
+    async def embed_query(self, text: str, *, at_once: bool) -> tuple[Vector, int]:
+        vectors, [tokens] = await self.store.builds.active.embed_query(text, self.inference, at_once=at_once)
+        return vectors[0], tokens
+
     async def may_embed_for(self, org_id: str, database: Database | None = None) -> bool:
         """Ask before `embed`. Inside a transaction, pass its connection."""
         builds = self.store.builds

@@ -49,6 +49,9 @@ class ProviderEmbedder:
             cause = f"HTTP {error.status_code}" if isinstance(error, APIStatusError) else type(error).__name__
             raise Unavailable(f"The embedding provider failed ({cause})") from error
 
+    async def embed_query(self, text: str, inference: Inference, *, at_once: bool) -> tuple[Vector, list[int]]:
+        return await self.embed([text], inference)
+
     async def _call(self, texts: list[str]) -> tuple[Vector, list[int]]:
         async with asyncio.timeout(self._seconds):
             answer = await self._client.embeddings.create(model=self.name.removeprefix(PROVIDER), input=texts)
