@@ -23,6 +23,7 @@ from notewell.shared.tracing import trace_id_in, traceparent
 
 LARGEST_RECORD = 8 * 1024 * 1024
 _PUBLISH_SECONDS = 30
+_FETCH_WAIT_MS = 50
 # A batch of the largest turns outlasts the default five minutes, and each next owner would start it again.
 _LONGEST_BATCH_SECONDS = 3600
 _FIRST_RECEIVED = "notewell_received_at"
@@ -85,6 +86,8 @@ class KafkaBus:
             session_timeout_ms=self._config.kafka_session_seconds * 1000,
             heartbeat_interval_ms=self._config.kafka_session_seconds * 250,
             max_poll_interval_ms=_LONGEST_BATCH_SECONDS * 1000,
+            # One fetch is open at a time, and a partition that was left out of it waits for it to end.
+            fetch_max_wait_ms=_FETCH_WAIT_MS,
             parser=_unparsed,
             decoder=_undecoded,
         )
