@@ -19,14 +19,14 @@ NEIGHBOURS = 100
 
 class Weights(NamedTuple):
     every_word: float = 1.5  # it holds all of the query's words, as a search for a code or a name expects
-    words: float = 2.5  # BM25, where a word said just before or after counts in part
-    coverage: float = 1.3  # the share of the query that those words account for
+    words: float = 3.5  # BM25, where a word said just before or after counts in part
+    coverage: float = 1.8  # the share of the query that those words account for
     answers: float = 1.1  # it follows a question that has the words
     sitting_words: float = 0.9
-    meaning: float = 2.3
+    meaning: float = 3.0
     overlap: float = -1.3  # shared words raise the cosine too, and should not count twice
     meaning_nearby: float = 0.8
-    sitting_peak: float = 0.9
+    sitting_peak: float = 2.0
     sitting_mean: float = 1.0
     speaker: float = 3.3  # the query names who said it
     period: float = 3.1  # it was said in or near the period that the query names
