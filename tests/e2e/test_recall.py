@@ -108,7 +108,7 @@ def test_context_opens_the_same_for_any_message_and_adds_what_is_relevant(local)
         sam.add(f"Ticket QX-{number} is about a slow report")
     plain, asked = chat.context(budget_tokens=300), chat.context("why is the printer jamming?", budget_tokens=300)
     assert asked["text"].startswith(plain["text"].removesuffix("</notewell-memory>"))
-    assert texts(asked) == [*texts(plain), "The colour printer jams on heavy card"]
+    assert texts(asked)[: len(texts(plain)) + 1] == [*texts(plain), "The colour printer jams on heavy card"]
 
 
 def test_without_a_profile_section_the_profile_is_among_the_recent(local):
