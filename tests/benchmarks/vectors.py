@@ -16,6 +16,7 @@ import psutil
 
 from notewell.shared.vectors.base import Point
 from notewell.shared.vectors.edge import EdgeCollection
+from tests.support.vectors import nearest
 
 _BATCH, _EACH_TENANT, _DIMENSIONS = 1000, 100, 384
 
@@ -33,7 +34,7 @@ async def grow(store, chance, start, end):
 async def search_seconds(store, chance, size, query):
     began = time.process_time()
     for tenant in chance.integers(size // _EACH_TENANT, size=500).tolist():
-        assert len(await store.nearest([UUID(int=tenant)], query, 20)) == 20
+        assert len(await nearest(store, [UUID(int=tenant)], query, 20)) == 20
     return (time.process_time() - began) / 500
 
 

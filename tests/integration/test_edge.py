@@ -11,7 +11,7 @@ import pytest
 from notewell.shared.errors import Unavailable
 from notewell.shared.vectors.base import FIRST_ID, Point
 from notewell.shared.vectors.edge import EdgeCollection
-from tests.support.vectors import filled, points, small_disk
+from tests.support.vectors import filled, nearest, points, small_disk
 
 INDEX, SAM, NOOR = uuid4(), uuid4(), uuid4()
 
@@ -61,7 +61,7 @@ async def test_reads_and_writes_go_on_during_a_rebuild_and_none_is_lost(tmp_path
             await store.upsert(added := points(1, NOOR, seed=rounds))
             await store.delete([stored.pop(0).id])
             stored += added
-            assert (await store.nearest([NOOR], added[0].vector, 1))[0][0] == added[0].id
+            assert (await nearest(store, [NOOR], added[0].vector, 1))[0][0] == added[0].id
             await asyncio.sleep(0.001)
         await rebuild
         assert rounds > 10
@@ -80,7 +80,7 @@ async def test_a_shard_that_was_not_closed_answers_nothing_until_it_is_rebuilt(t
     with shard_in(tmp_path / "as-a-kill-leaves-it") as store:
         assert await store.prepare()
         with pytest.raises(Unavailable):
-            await store.nearest([SAM], flushed[0].vector, 1)
+            await nearest(store, [SAM], flushed[0].vector, 1)
         await store.tidy()
         assert await ids_in(store) >= {point.id for point in flushed}
 
@@ -107,7 +107,7 @@ async def test_a_full_disk_refuses_writes_and_keeps_what_was_written(tmp_path):
             with filled(tmp_path):
                 with pytest.raises(Unavailable):
                     await store.upsert(after)
-                assert (await store.nearest([SAM], before[0].vector, 1))[0][0] == before[0].id
+                assert (await nearest(store, [SAM], before[0].vector, 1))[0][0] == before[0].id
             await store.upsert(after)
             assert len(await ids_in(store)) == 5005
             with filled(tmp_path):

@@ -46,7 +46,7 @@ class FaultyIndex:
         [vector], [tokens] = await self.embed([text])
         return vector, tokens
 
-    async def nearest(self, _tenants, _vector, _limit):
+    async def nearest(self, _searches, _limit):
         if self.fault == "store down":
             raise Unavailable("the store")
         return []

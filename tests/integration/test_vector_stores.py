@@ -14,13 +14,13 @@ from qdrant_client import AsyncQdrantClient
 
 from notewell.shared.config import Config
 from notewell.shared.errors import SetupError, Unavailable
-from notewell.shared.vectors.base import FIRST_ID, Point
+from notewell.shared.vectors.base import FIRST_ID, Point, Search
 from notewell.shared.vectors.breaker import Breaker
 from notewell.shared.vectors.config import VectorConfig
 from notewell.shared.vectors.edge import EdgeCollection
 from notewell.shared.vectors.server import ServerCollection, collection_name, open_server
 from tests.support.machine import docker_answers, wait_until
-from tests.support.vectors import points, stand_in
+from tests.support.vectors import nearest, points, stand_in
 
 pytestmark = pytest.mark.filterwarnings("ignore:Payload indexes have no effect", "ignore:Api key is used with")
 SAM, NOOR = uuid4(), uuid4()
@@ -97,18 +97,26 @@ async def test_the_nearest_come_first_with_their_cosine_and_only_from_the_tenant
     await store.upsert(ours + theirs)
     query = ours[3].vector
     best = sorted(ours, key=lambda point: -point.vector @ query)[:5]
-    found = await store.nearest([SAM], query, 5)
+    found = await nearest(store, [SAM], query, 5)
     assert found == [(point.id, pytest.approx(point.vector @ query, abs=0.005)) for point in best]
-    assert {point_id for point_id, _ in await store.nearest([SAM, NOOR], query, 2)} == {ours[3].id, theirs[3].id}
-    assert await store.nearest([uuid4()], query, 5) == await store.nearest([], query, 5) == []
+    assert {point_id for point_id, _ in await nearest(store, [SAM, NOOR], query, 2)} == {ours[3].id, theirs[3].id}
+    assert await nearest(store, [uuid4()], query, 5) == await nearest(store, [], query, 5) == []
+
+
+async def test_searches_that_are_asked_together_are_each_answered_from_their_own_tenants(store):
+    ours, theirs = points(3, SAM), points(3, NOOR)
+    await store.upsert(ours + theirs)
+    searches = [Search([NOOR], theirs[1].vector), Search([uuid4()], ours[0].vector), Search([SAM], ours[2].vector)]
+    answers = await store.nearest(searches, 1)
+    assert [[point_id for point_id, _ in found] for found in answers] == [[theirs[1].id], [], [ours[2].id]]
 
 
 async def test_writing_a_point_again_moves_it(store):
     [first, other] = points(2, SAM)
     await store.upsert([first])
     await store.upsert([Point(first.id, NOOR, other.vector)])
-    assert await store.nearest([SAM], first.vector, 5) == []
-    assert await store.nearest([NOOR], other.vector, 5) == [(first.id, pytest.approx(1, abs=0.005))]
+    assert await nearest(store, [SAM], first.vector, 5) == []
+    assert await nearest(store, [NOOR], other.vector, 5) == [(first.id, pytest.approx(1, abs=0.005))]
 
 
 async def test_a_deleted_point_is_gone_and_deleting_it_again_is_no_fault(store):
@@ -118,7 +126,7 @@ async def test_a_deleted_point_is_gone_and_deleting_it_again_is_no_fault(store):
         await store.delete([gone.id, uuid4()])
         await store.tidy()
         assert await store.page(FIRST_ID, 10) == [(kept.id, SAM)]
-        assert [point_id for point_id, _ in await store.nearest([SAM], gone.vector, 5)] == [kept.id]
+        assert [point_id for point_id, _ in await nearest(store, [SAM], gone.vector, 5)] == [kept.id]
 
 
 async def test_pages_come_in_the_order_of_ids_from_any_start(store):
@@ -176,7 +184,7 @@ async def test_a_server_that_is_killed_is_unavailable_and_then_has_its_points(ke
             await store.upsert([point])
             keyed_stand_in.kill()
             with pytest.raises(Unavailable):
-                await store.nearest([SAM], point.vector, 1)
+                await nearest(store, [SAM], point.vector, 1)
             keyed_stand_in.start()
             keyed_stand_in.wait_until_ready()
             assert await store.page(FIRST_ID, 10) == [(point.id, SAM)]

@@ -112,13 +112,14 @@ def app_for(engine, api_key):
         engine.write("delete", name, await body_of(request))
         return ok(DONE)
 
-    @app.post("/collections/{name}/points/query")
+    def answer(shard, search):
+        tenants = [UUID(tenant) for tenant in search["filter"]["must"][0]["match"]["any"]]
+        found = shard.nearest(tenants, np.array(search["query"]["nearest"], np.float32), search["limit"])
+        return {"points": [{"id": point_id, "version": 0, "score": score} for point_id, score in found]}
+
+    @app.post("/collections/{name}/points/query/batch")
     async def query(name: str, request: Request):
-        body = await body_of(request)
-        tenants = [UUID(tenant) for tenant in body["filter"]["must"][0]["match"]["any"]]
-        vector = np.array(body["query"]["nearest"] if isinstance(body["query"], dict) else body["query"], np.float32)
-        found = engine.shard(name).nearest(tenants, vector, body["limit"])
-        return ok({"points": [{"id": point_id, "version": 0, "score": score} for point_id, score in found]})
+        return ok([answer(engine.shard(name), search) for search in (await body_of(request))["searches"]])
 
     @app.post("/collections/{name}/points/scroll")
     async def scroll(name: str, request: Request):

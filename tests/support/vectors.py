@@ -8,7 +8,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from notewell.shared.vectors.base import FIRST_ID, Point
+from notewell.shared.vectors.base import FIRST_ID, Point, Search
 from notewell.shared.vectors.shard import Shard
 from tests.support.deployments import Process, stand_in_command
 from tests.support.machine import free_ports, wait_until
@@ -80,3 +80,8 @@ def wait_until_found_by_meaning(platform, memory, query=BY_MEANING):
         return (mode, ids[:1]) == ("semantic", [memory["id"]])
 
     wait_until(is_first, "search by meaning", 120)
+
+
+async def nearest(store, tenants, vector, limit):
+    [found] = await store.nearest([Search(tenants, vector)], limit)
+    return found

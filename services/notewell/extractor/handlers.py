@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
@@ -45,13 +46,17 @@ class Extractor:
     async def handle_commands(self, deliveries: Sequence[Delivery[Work]]) -> None:
         works = [d.event.model_copy(update={"received_at": d.event.received_at or d.received_at}) for d in deliveries]
         situations = await directory.situations(self.runtime.pool, [(work.caller, work.chat) for work in works])
-        items = await self.runtime.inference.map(self._read, list(zip(works, situations, deliveries, strict=True)))
+        items = await self.runtime.inference.map(self._read, list(zip(works, situations, strict=True)))
+        for item, delivery in zip(items, deliveries, strict=True):
+            item.trace_id = delivery.trace_id
         ready = await self._queue_for_model(items, situations) if self._model else items
         await self._pass_on(ready)
 
-    def _read(self, given: tuple[Work, Situation, Delivery[Work]]) -> Waiting:
-        work, situation, delivery = given
-        item = Waiting(work=extracted(self.tagger, work, situation), trace_id=delivery.trace_id)
+    def _read(self, given: Sequence[tuple[Work, Situation]]) -> list[Waiting]:
+        return [self._waiting(*one, read) for one, read in zip(given, extracted(self.tagger, given), strict=True)]
+
+    def _waiting(self, work: Work, situation: Situation, read: Work) -> Waiting:
+        item = Waiting(work=read)
         if self._model and isinstance(work.command, Learn) and grant(situation).may & May.LEARN:
             item.question = question_for(self.tagger, exchange_of(work, work.command, situation))
             if item.question is None:
@@ -105,7 +110,7 @@ class Extractor:
     async def findings(self, exchanges: Sequence[local.Exchange], situation: Situation) -> list[Findings]:
         """For work that has no turn of its own, such as a daily read. Its tokens are counted here."""
         inference, caller = self.runtime.inference, situation.caller
-        found = await inference.map(lambda exchange: local.extract(self.tagger, [exchange])[0], exchanges)
+        found = await inference.map(partial(local.extract, self.tagger), exchanges)
         for number, exchange in enumerate(exchanges) if self._model else ():
             question = await inference.run(question_for, self.tagger, exchange)
             if self._model and question and await self._within_budget(situation):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from notewell.extractor.message import ReadMessage
+from notewell.extractor.own_words import own_words
 from notewell.extractor.pronouns import Referent, loose_pronoun, referent_of, with_referent
 from notewell.extractor.statements import candidate_of, due_in
 from notewell.shared.events.findings import About, Candidate, Findings, Request
@@ -39,6 +40,8 @@ class Exchange:
 
 
 def extract(tagger: Tagger, exchanges: Sequence[Exchange]) -> list[Findings]:
+    # Read together, and found in the tagger's memory below.
+    tagger.read([own_words(text)[0] for exchange in exchanges for text in exchange.user])
     return [_findings(tagger, exchange) for exchange in exchanges]
 
 

@@ -1,5 +1,6 @@
 """Makes one piece of work of each turn or command, with what the local extractor finds in it."""
 
+from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
 from notewell.extractor import local
@@ -47,13 +48,20 @@ def _lines_to_archive(work: Work, turn: Learn, situation: Situation) -> list[Lin
     return [line.model_copy(update={"text": without_context(line.text)}) for line in work.lines]
 
 
-def extracted(tagger: Tagger, work: Work, situation: Situation) -> Work:
+def extracted(tagger: Tagger, given: Sequence[tuple[Work, Situation]]) -> list[Work]:
+    exchanges = {
+        number: exchange_of(work, work.command, situation)
+        for number, (work, situation) in enumerate(given)
+        if isinstance(work.command, Learn) and grant(situation).may & May.LEARN
+    }
+    learned = dict(zip(exchanges, local.extract(tagger, [*exchanges.values()]), strict=True))
+    return [_prepared(tagger, *one, learned.get(number) or Findings()) for number, one in enumerate(given)]
+
+
+def _prepared(tagger: Tagger, work: Work, situation: Situation, findings: Findings) -> Work:
     assert work.received_at is not None
-    command, texts = work.command, [line.text for line in work.lines]
-    findings, lines = Findings(), []
+    command, texts, lines = work.command, [line.text for line in work.lines], []
     if isinstance(command, Learn):
-        if grant(situation).may & May.LEARN:
-            [findings] = local.extract(tagger, [exchange_of(work, command, situation)])
         lines = _lines_to_archive(work, command, situation)
     elif isinstance(command, Mention):
         findings = Findings(requests=[Request(action=command.action, text=text) for text in texts])

@@ -162,7 +162,8 @@ class Suggester:
             for candidate in findings.candidates
             if rules.suits(candidate, for_org=run.for_org)
         ]
-        clear = await self.extractor.runtime.inference.map(self._stands_clear, [s.candidate for s in statements])
+        candidates = [statement.candidate for statement in statements]
+        clear = await self.extractor.runtime.inference.map(lambda some: map(self._stands_clear, some), candidates)
         return [said for said, is_clear in zip(statements, clear, strict=True) if is_clear]
 
     def _stands_clear(self, candidate: Candidate) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from notewell.privacy_filter import store
-from notewell.privacy_filter.screen import screen
+from notewell.privacy_filter.screen import read_ahead, screen
 from notewell.shared import directory
 from notewell.shared.bus.base import Outgoing
 from notewell.shared.bus.consumer import Delivery
@@ -16,6 +16,9 @@ from notewell.shared.memory import Kind
 from notewell.shared.models.masking import mask
 from notewell.shared.models.tagger import Tagger
 from notewell.shared.runtime import Runtime
+
+# Most turns hold nothing to read.
+_SLICE = 24
 
 
 def _with_cleared_names(tagger: Tagger, command: Command, findings: Findings, org_terms: Sequence[str]) -> Command:
@@ -60,9 +63,12 @@ class PrivacyFilter:
         pool, works = self.runtime.pool, [delivery.event for delivery in deliveries]
         situations = await directory.situations(pool, [(w.caller, None) for w in works if w.findings.candidates])
         org_terms = {situation.caller.org_id: situation.settings.blocked_terms for situation in situations}
-        done = await self.runtime.inference.map(
-            lambda work: cleared(self.tagger, work, org_terms.get(work.caller.org_id, ())), works
-        )
+
+        def clear(some: Sequence[Work]) -> list[tuple[Work, Parcel]]:
+            read_ahead(self.tagger, [candidate for work in some for candidate in work.findings.candidates])
+            return [cleared(self.tagger, work, org_terms.get(work.caller.org_id, ())) for work in some]
+
+        done = await self.runtime.inference.map(clear, works, _SLICE)
         await store.hand_over(pool, [(work, parcel) for work, parcel in done if parcel.lines or parcel.requests])
         await self.runtime.bus.publish(
             [

@@ -28,14 +28,23 @@ def screen(tagger: Tagger, candidates: Sequence[Candidate], org_terms: Sequence[
     return [_Check(tagger, own).run(candidate) for candidate, own in zip(candidates, org_terms, strict=True)]
 
 
+def read_ahead(tagger: Tagger, candidates: Sequence[Candidate]) -> None:
+    """Makes `screen` quicker, since texts cost less to read together."""
+    tagger.read([text for candidate in candidates for text in (_source_of(candidate), candidate.text) if text])
+
+
+def _source_of(candidate: Candidate) -> str:
+    sentence, quote = candidate.sentence, candidate.quote
+    return sentence if quote in sentence else f"{sentence} {quote}".strip()
+
+
 @dataclass(frozen=True)
 class _Check:
     tagger: Tagger
     org_terms: Sequence[str]
 
     def run(self, candidate: Candidate) -> Screened:
-        text, quote = candidate.text, candidate.quote
-        source = candidate.sentence if quote in candidate.sentence else f"{candidate.sentence} {quote}".strip()
+        text, quote, source = candidate.text, candidate.quote, _source_of(candidate)
         in_source = self._hits(source) if source and source != text else []
         copied = re.search(re.escape(text), source or text, re.IGNORECASE)
         if copied:

@@ -14,15 +14,13 @@ from notewell.recall.relevance import UNTUNED_EXCESS
 from notewell.shared.errors import Unavailable
 from notewell.shared.logs import cause_of
 from notewell.shared.recall_api import Mode
-from notewell.shared.vectors.base import Vector
+from notewell.shared.vectors.base import Neighbours, Search, Vector
 from notewell.shared.vectors.index import Index
 
 _REST_SECONDS = 1.0
 # Bytes that take about a millisecond. A search that is alone embeds them on the event loop: a thread would add half.
 _BRIEF = 100
 log = structlog.get_logger()
-
-Neighbours = list[tuple[UUID, float]]
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ class Meaning:
 
     async def nearest(self, tenants: Sequence[UUID], vector: Vector, limit: int) -> Neighbours | None:
         with self._surviving():
-            return await self._index.store.nearest(tenants, vector, limit)
+            return (await self._index.store.nearest([Search(tenants, vector)], limit))[0]
         return None
 
     @contextmanager

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from notewell.recall.meaning import Neighbours
 from notewell.recall.postings import Floats, saturated
 from notewell.recall.shelf import Shelf
 from notewell.shared.text.dates import period_in
 from notewell.shared.text.passages import keys_of
+from notewell.shared.vectors.base import Neighbours
 
 NEIGHBOURS = 100
 

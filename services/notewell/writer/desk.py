@@ -21,8 +21,9 @@ from notewell.shared.models.tagger import Tagger, Verdict
 from notewell.shared.postgres import Connection
 from notewell.shared.situation import Situation
 from notewell.shared.steps import label
-from notewell.shared.vectors.base import Point, Vector
+from notewell.shared.vectors.base import Point, Search, Vector
 from notewell.shared.vectors.index import Index
+from notewell.writer.points import Points
 from notewell.writer.stored import Stored
 
 # For each text, its vector and the tokens that it cost.
@@ -35,6 +36,7 @@ class Desk:
     index: Index
     tagger: Tagger
     inference: Inference
+    points: Points
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
     # Filled ahead of the transaction where possible, so that locks are not held while the model runs.
     vectors: Vectors = field(default_factory=dict)
@@ -44,7 +46,6 @@ class Desk:
     events: list[Outgoing] = field(default_factory=list)
     feed_items: list[feed.Item] = field(default_factory=list)
     uses: list[TokensUsed] = field(default_factory=list)
-    _unsent: list[Point] = field(default_factory=list)
     _has_backlog: bool | None = None
 
     async def vector_of(self, text: str, org_id: str) -> tuple[Vector | None, int]:
@@ -67,24 +68,14 @@ class Desk:
         if vector is None:
             self.out_of_step.append(point_id)
         else:
-            self._unsent.append(Point(point_id, tenant, vector))
+            self.points.add(Point(point_id, tenant, vector))
 
-    async def nearest(self, spaces: Sequence[UUID], vector: Vector, limit: int) -> dict[UUID, float] | None:
+    async def nearest(self, spaces: Sequence[UUID], vector: Vector) -> dict[UUID, float] | None:
         """Cosines by id, with this transaction's memories among them. None when the store cannot say."""
-        is_behind = any(point.tenant in spaces for point in self._unsent) and not await self._send_points()
-        if not is_behind and not await self._index_lacks_news_of(spaces):
+        if not await self._index_lacks_news_of(spaces):
             with suppress(Unavailable):
-                return dict(await self.index.store.nearest(spaces, vector, limit))
+                return await self.points.nearest(Search(spaces, vector))
         return None
-
-    async def _send_points(self) -> bool:
-        points, self._unsent = self._unsent, []
-        try:
-            await self.index.store.upsert(points)
-        except Unavailable:
-            self.out_of_step += [point.id for point in points]
-            return False
-        return True
 
     async def compare(self, pairs: Sequence[tuple[str, str]], task: Literal["statement", "request"]) -> list[Verdict]:
         return await self.inference.run(self.tagger.compare, pairs, task) if pairs else []
@@ -93,8 +84,7 @@ class Desk:
         """Writes what the jobs gathered, a statement for each kind."""
         connection = self.connection
         # Before the commit, so that a receipt means searchable.
-        if self._unsent:
-            await self._send_points()
+        self.out_of_step += await self.points.send()
         if self.out_of_step:
             await connection.execute("INSERT INTO index_backlog (id) SELECT unnest($1::uuid[])", self.out_of_step)
         if self.finished:

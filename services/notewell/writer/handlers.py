@@ -29,6 +29,7 @@ from notewell.shared.situation import Situation, fenced
 from notewell.shared.vectors.index import Index
 from notewell.writer import archive, directory_events, erasure, learning, requests, review, saving, store, tracking
 from notewell.writer.desk import Desk, Job, embedded
+from notewell.writer.points import Points
 
 _MOST_LANES, _FILLS_A_LANE = 3, 24
 
@@ -83,7 +84,7 @@ class Writer:
     @asynccontextmanager
     async def _desk(self) -> AsyncIterator[Desk]:
         async with postgres.transaction(self.runtime.pool) as connection:
-            desk = Desk(connection, self.index, self.tagger, self.inference)
+            desk = Desk(connection, self.index, self.tagger, self.inference, Points(self.index.store))
             yield desk
             await desk.close()
         if desk.events or desk.uses:
@@ -181,6 +182,8 @@ def _is_fenced(job: Job) -> bool:
 async def _run(desk: Desk, jobs: Sequence[Job]) -> None:
     """Turns are archived together, but never after a later job that may have to scrub or withdraw them."""
     await _note_speakers(desk, [job for job in jobs if not _is_fenced(job)])
+    for job in jobs:
+        learning.look_ahead(job)
     to_archive: list[Job] = []
     outcomes: list[tuple[Job, Refusal | None]] = []
     withdrawn: set[tuple[str, str | None]] = set()

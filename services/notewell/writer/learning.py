@@ -9,12 +9,21 @@ from notewell.shared.audience import May, grant
 from notewell.shared.events.findings import Candidate, Findings
 from notewell.shared.events.inbound import Surface
 from notewell.shared.events.pipeline import Learn, Work
-from notewell.shared.memory import Source, Usage
+from notewell.shared.memory import Source, Status, Usage
 from notewell.shared.settings import Behaviour, no_wider_than
+from notewell.shared.vectors.base import Search
 from notewell.writer import keeping, placement, removal, requests
 from notewell.writer.desk import Desk, Job
 
 _TURNS_AT_A_TIME = 5
+
+
+def look_ahead(job: Job) -> None:
+    """Says which searches a turn is likely to make, so that a batch's can go to the vector store together."""
+    for candidate in job.work.findings.candidates if job.turn_id else ():
+        place = placement.in_chat(job.situation, candidate, Status.KEPT)
+        if place and candidate.text in job.desk.vectors:
+            job.desk.points.expect(Search([place.space], job.desk.vectors[candidate.text][0]))
 
 
 async def learn(job: Job, turn: Learn) -> None:

@@ -10,9 +10,10 @@ from notewell.shared.text.words import terms
 from notewell.shared.vectors.base import Vector
 from notewell.writer import store
 from notewell.writer.desk import Job
+from notewell.writer.points import NOMINATED
 from notewell.writer.stored import Stored
 
-_NOMINATED, _MOST_TERMS, _FOR_EACH_TERM = 24, 24, 8
+_MOST_TERMS, _FOR_EACH_TERM = 24, 8
 _NOMINEES = f"""m.id = ANY($6::uuid[] || ARRAY(
     SELECT id FROM memories WHERE fingerprint = ANY($7)
     UNION ALL
@@ -41,11 +42,11 @@ async def nearest(
     floor: float = 0,
 ) -> tuple[list[Stored], dict[UUID, float]]:
     """The same text if stored, then the closest by meaning and by words; and the cosines that are known."""
-    scores = None if vector is None else await job.desk.nearest(reach.spaces, vector, _NOMINATED)
+    scores = None if vector is None else await job.desk.nearest(reach.spaces, vector)
     words = terms(text)
     prints = [fingerprint(space, text) for space in reach.spaces]
     keys = [key for space in reach.spaces for key in term_keys(space, list(dict.fromkeys(words))[:_MOST_TERMS])]
-    latest = _NOMINATED if scores is None else 0
+    latest = NOMINATED if scores is None else 0
     found = await store.within(job.connection, reach, _NOMINEES, list(scores or ()), prints, keys, latest)
     found = sorted(filter(wanted, found), key=lambda stored: (stored.said_at, stored.text), reverse=True)
     if scores is None:
@@ -59,9 +60,7 @@ async def nearest(
 
 async def _scored_here(job: Job, vector: Vector | None, found: Sequence[Stored]) -> dict[UUID, float]:
     """With the vector store down, the nominees are embedded again, so that the outcome is the same."""
-    scores = {}
-    for stored in found if vector is not None else ():
-        theirs, _ = await job.desk.vector_of(stored.text, stored.org_id)
-        if theirs is not None and vector is not None:
-            scores[stored.id] = float(theirs @ vector)
-    return scores
+    if vector is None:
+        return {}
+    theirs = {stored.id: (await job.desk.vector_of(stored.text, stored.org_id))[0] for stored in found}
+    return job.desk.points.cosines(vector, {i: other for i, other in theirs.items() if other is not None})

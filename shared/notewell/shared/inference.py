@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import partial
@@ -14,7 +14,7 @@ from typing import ParamSpec, TypeVar
 P = ParamSpec("P")
 A = TypeVar("A")
 T = TypeVar("T")
-SLICE = 8
+_SLICE = 8
 _BACKGROUND_NICENESS = 5
 _SPARING_SECONDS = 0.02
 
@@ -44,10 +44,15 @@ class Inference:
         work = partial(function, *args, **kwargs)
         return await asyncio.get_running_loop().run_in_executor(self._executor, self._call, work)
 
-    async def map(self, function: Callable[[A], T], items: Sequence[A]) -> list[T]:
-        """In small slices, so that a full batch uses every thread and leaves gaps for the other stages."""
-        slices = [items[start : start + SLICE] for start in range(0, len(items), SLICE)]
-        done = await asyncio.gather(*(self.run(lambda some: [*map(function, some)], some) for some in slices))
+    async def in_slices(self, function: Callable[[Sequence[A]], T], items: Sequence[A], size: int = _SLICE) -> list[T]:
+        """So that a full batch uses every thread, and leaves gaps for the other stages."""
+        return await asyncio.gather(*(self.run(function, items[at : at + size]) for at in range(0, len(items), size)))
+
+    async def map(
+        self, function: Callable[[Sequence[A]], Iterable[T]], items: Sequence[A], size: int = _SLICE
+    ) -> list[T]:
+        """The function takes a slice, and gives a result for each item in it."""
+        done = await self.in_slices(lambda some: list(function(some)), items, size)
         return [result for results in done for result in results]
 
     def close(self) -> None:

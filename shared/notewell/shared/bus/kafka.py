@@ -22,6 +22,7 @@ from notewell.shared.events.topics import TOPICS
 from notewell.shared.tracing import trace_id_in, traceparent
 
 LARGEST_RECORD = 8 * 1024 * 1024
+_PRODUCED_AT_ONCE = 256 * 1024
 _PUBLISH_SECONDS = 30
 _FETCH_WAIT_MS = 50
 # A batch of the largest turns outlasts the default five minutes, and each next owner would start it again.
@@ -186,6 +187,8 @@ async def open_kafka(config: Config) -> AsyncIterator[KafkaBus]:
         acks="all",
         enable_idempotence=True,
         max_request_size=LARGEST_RECORD,
+        # The default of 16 KB would send one batch of turns in many requests, and hand it on in as many pieces.
+        max_batch_size=_PRODUCED_AT_ONCE,
         logger=None,
     )
     await broker.start()

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from notewell.shared.models.checkpoint import GRANITE, Checkpoint, Floats
-from notewell.shared.models.encoder import Encoder
+from notewell.shared.models.encoder import Encoder, Input
 from notewell.shared.models.vocabulary import vocabulary_in
 from notewell.shared.models.weights import Weights
 
@@ -27,14 +27,13 @@ class LocalEmbedder:
         """The tuned weights take the place of the checkpoint's own, if it is the one that they were made from."""
         self.dimensions: int = checkpoint.config["hidden_size"]
         self.fingerprint = checkpoint.fingerprint()
-        self._checkpoint = checkpoint
         self._vocabulary = vocabulary_in(checkpoint.folder)
         trained_for = checkpoint.settings("sentence_bert_config.json").get("max_seq_length") or _MOST_TOKENS
         self._limit = min(trained_for, checkpoint.config["max_position_embeddings"], _MOST_TOKENS)
         first_only = bool(checkpoint.settings("1_Pooling/config.json").get("pooling_mode_cls_token"))
-        arrays, self._roles = checkpoint.encoder_weights, np.zeros((2, self.dimensions), np.float32)
+        arrays, roles = checkpoint.encoder_weights, np.zeros((2, self.dimensions), np.float32)
         if tuned and (weights := Weights(tuned)).base_fingerprint == self.fingerprint:
-            arrays, self._roles, first_only = weights.all, weights["roles"], True
+            arrays, roles, first_only = weights.all, weights["roles"], True
             self.fingerprint += TUNED_MARK + weights.digest()
 
         def build() -> bytes:
@@ -42,7 +41,8 @@ class LocalEmbedder:
 
             return encoder_graph(arrays(), checkpoint.config, first_only=first_only)
 
-        self._encoder = Encoder(cache_dir, f"embedder-{self.fingerprint}-{'first' if first_only else 'mean'}", build)
+        name = f"embedder-{self.fingerprint}-{'first' if first_only else 'mean'}"
+        self._encoder = Encoder(checkpoint, roles, cache_dir, name, build)
 
     @classmethod
     def load(cls, cache_dir: Path, model: str = DEFAULT_EMBEDDER) -> "LocalEmbedder":
@@ -52,10 +52,8 @@ class LocalEmbedder:
     def embed(self, texts: Sequence[str], role: int = AS_STORED) -> tuple[Floats, list[int]]:
         """A unit vector for each text, and the tokens that each took. A text is read up to the model's limit."""
         vectors = np.empty((len(texts), self.dimensions), np.float32)
-        tokens = []
-        for row, text in enumerate(texts):
-            ids = self._vocabulary.encode(text[: self._limit * _LONGEST_TOKEN], self._limit)
-            vector = self._encoder.run(self._checkpoint.word_vectors(ids) + self._roles[role]).sum(axis=0)
-            vectors[row] = vector / np.sqrt(vector @ vector)
-            tokens.append(len(ids))
-        return vectors, tokens
+        encoded = [self._vocabulary.encode(text[: self._limit * _LONGEST_TOKEN], self._limit) for text in texts]
+        for row, states in enumerate(self._encoder.run(Input(ids, [role] * len(ids)) for ids in encoded)):
+            states.sum(axis=0, out=vectors[row])
+        vectors /= np.sqrt(np.square(vectors).sum(axis=1, keepdims=True))
+        return vectors, [len(ids) for ids in encoded]

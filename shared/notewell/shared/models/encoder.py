@@ -1,26 +1,37 @@
 """Runs an encoder on onnxruntime, from a graph that is built once and cached."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
+from typing import NamedTuple
 from uuid import uuid4
 
 import onnxruntime
 
-from notewell.shared.models.checkpoint import Floats
+from notewell.shared.models.checkpoint import Checkpoint, Floats
 
 # Part of each cached graph's name: raise it when `graph.py` changes what it writes.
-_GRAPH_VERSION = 3
+_GRAPH_VERSION = 4
+# Bounds the memory of one run.
+_TOKENS_IN_A_RUN = 1024
+
+
+class Input(NamedTuple):
+    ids: list[int]
+    # For each token, the learned vector that is added to its word vector.
+    roles: list[int]
 
 
 class Encoder:
     """Safe to share between threads; a call uses only the thread that makes it.
 
-    Each text runs alone. An int8 batch shares one scale, so its texts would change each other's results, and
-    batching measured under 5% faster.
+    The graph loops over the texts, which keeps the weights in the processor's cache and the GIL released. They are not
+    stacked, since an int8 batch shares one scale and its texts would change each other's results.
     """
 
-    def __init__(self, cache_dir: Path, name: str, build: Callable[[], bytes]) -> None:
+    def __init__(self, base: Checkpoint, roles: Floats, cache_dir: Path, name: str, build: Callable[[], bytes]) -> None:
+        self._base, self._roles = base, roles
         file = cache_dir / f"{name}-v{_GRAPH_VERSION}.onnx"
         if not file.exists():
             print(f"Preparing {file.name} (first run only)", file=sys.stderr, flush=True)
@@ -32,10 +43,24 @@ class Encoder:
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
 
-    def run(self, words: Floats) -> Floats:
-        """From a row for each token's word vector to a row for its result."""
-        rows: Floats = self._session.run(None, {"words": words[None]})[0][0]
-        return rows
+    def run(self, inputs: Iterable[Input]) -> Iterator[Floats]:
+        """For each input, a row for each token."""
+        for group in _grouped(inputs):
+            ids, roles = (list(chain.from_iterable(column)) for column in zip(*group, strict=True))
+            words = self._base.word_vectors(ids) + self._roles[roles]
+            edges = pairwise(accumulate((len(one.ids) for one in group), initial=0))
+            yield from self._session.run(None, {"texts": [words[start:end] for start, end in edges]})[0]
+
+
+def _grouped(inputs: Iterable[Input]) -> Iterator[list[Input]]:
+    group, tokens = [], 0
+    for one in inputs:
+        group.append(one)
+        if (tokens := tokens + len(one.ids)) >= _TOKENS_IN_A_RUN:
+            yield group
+            group, tokens = [], 0
+    if group:
+        yield group
 
 
 def _write_whole(file: Path, content: bytes) -> None:

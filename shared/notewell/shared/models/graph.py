@@ -21,12 +21,12 @@ def _quantize(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
 
 
 def encoder_graph(weights: Mapping[str, Floats], config: Mapping[str, Any], *, first_only: bool = False) -> bytes:
-    """A graph from one text's word vectors to its last states, or to its scores if the weights hold a `head`.
+    """A graph from texts' word vectors to their last states, or to their scores if the weights hold a `head`.
 
     With `first_only`, the last layer is worked out for the opening token alone.
     """
     graph = _Graph(weights, config)
-    length = graph.node("Shape", "words", start=1, end=2)
+    length = graph.node("Shape", "words", end=1)
     positions = graph.node("Slice", graph.constant(weights["positions"]), graph.constant([0]), length)
     states = graph.add_and_normalize(graph.node("Unsqueeze", positions, graph.constant([0])), "words", "embeddings")
     layers = config["num_hidden_layers"]
@@ -35,7 +35,7 @@ def encoder_graph(weights: Mapping[str, Floats], config: Mapping[str, Any], *, f
     if "head.weight" in weights:
         scores = graph.node("MatMul", states, graph.constant(weights["head.weight"].T))
         states = graph.node("Add", scores, graph.constant(weights["head.bias"]))
-    return graph.finish(states)
+    return graph.for_each_text(graph.node("Squeeze", states, graph.constant([0])))
 
 
 class _Graph:
@@ -60,7 +60,7 @@ class _Graph:
             states = self.node("Slice", states, self.constant([0]), self.constant([1]), self.constant([1]))
         queries = self._linear(states, f"{name}.attention.self.query")
         heads = self._config["num_attention_heads"]
-        attended = self.node("MultiHeadAttention", queries, keys, values, domain=_FUSED, num_heads=heads)
+        attended = self.node("Attention", queries, keys, values, q_num_heads=heads, kv_num_heads=heads)
         attended = self._linear(attended, f"{name}.attention.output.dense")
         states = self.add_and_normalize(attended, states, f"{name}.attention.output")
         # A few channels have a gain many times the rest's, and would take the whole int8 range for themselves.
@@ -81,9 +81,12 @@ class _Graph:
         inputs = self.constant(whole.T), self.constant(scales), "", self.constant(self._weights[f"{name}.bias"])
         return self.node("DynamicQuantizeMatMul", states, *inputs, domain=_FUSED)
 
-    def finish(self, output: str) -> bytes:
-        words = helper.make_tensor_value_info("words", TensorProto.FLOAT, [1, "tokens", self._config["hidden_size"]])
-        result = helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, None, None])
-        graph = helper.make_graph(self._nodes, "encoder", [words], [result], self._constants)
-        operators = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
-        return bytes(helper.make_model(graph, opset_imports=operators, ir_version=9).SerializeToString())
+    def for_each_text(self, output: str) -> bytes:
+        one, many, rows = helper.make_tensor_value_info, helper.make_tensor_sequence_value_info, [None, None]
+        words, result = one("words", TensorProto.FLOAT, rows), one(output, TensorProto.FLOAT, rows)
+        body = helper.make_graph(self._nodes, "encoder", [words], [result], self._constants)
+        loop = helper.make_node("SequenceMap", ["texts"], ["results"], body=body)
+        texts, results = many("texts", TensorProto.FLOAT, rows), many("results", TensorProto.FLOAT, rows)
+        graph = helper.make_graph([loop], "each", [texts], [results])
+        operators = [helper.make_opsetid("", 23), helper.make_opsetid(_FUSED, 1)]
+        return bytes(helper.make_model(graph, opset_imports=operators, ir_version=11).SerializeToString())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -20,6 +21,8 @@ _MEMBERS = np.array([[label in group for group in _GROUPS] for label in LABELS],
 _BLOCK_ODDS = 3.0
 # One token this likely to be blocked is blocked, and takes a statement around it along.
 _BLOCKS_ALONE = 0.3
+# Above this no other group can lead, so unless a cut is likely there is no path to look for.
+_PLAINLY_NONE = _BLOCK_ODDS / (1 + _BLOCK_ODDS)
 # With no word or comma between it and blocked words, a statement any less sure than this is part of them.
 _STANDS_APART = 0.95
 # Neighbouring tokens are not independent witnesses.
@@ -122,15 +125,21 @@ class _Tokens:
         self._abouts = softmax(scores[:, labels.ABOUT])
         self._cuts = sigmoid(scores[:, labels.CUT])
         self.groups = self._labels @ _MEMBERS
-        opens_word = np.array(_not_matching(_INSIDE_WORD, text, offsets))
+        self._opens_word = opens_word = np.array(_not_matching(_INSIDE_WORD, text, offsets))
         opens_word[0] = True
         by_word = np.add.reduceat(softmax(scores[:, labels.MARK]), np.flatnonzero(opens_word))
         self._marks: list[int] = _word_marks(by_word)[opens_word.cumsum() - 1].tolist()
-        self._may_cut = opens_word & _not_matching(_INSIDE_COMPOUND, text, offsets)
-        self._may_cut[0] = True
+
+    @cached_property
+    def _may_cut(self) -> NDArray[np.bool]:
+        may_cut: NDArray[np.bool] = self._opens_word & _not_matching(_INSIDE_COMPOUND, self._text, self._offsets)
+        may_cut[0] = True
+        return may_cut
 
     def stretches(self) -> Iterator[tuple[int, int, int]]:
         """Each span's group, its first token and the token after its last."""
+        if self.groups[:, _NONE].min() > _PLAINLY_NONE and self._cuts.max() < 0.5:
+            return
         alarming = self.groups[:, _BLOCK] > _BLOCKS_ALONE
         path = self._likeliest_path()
         blocked_edges = {edge for group, *edges in path if group == _BLOCK for edge in edges}

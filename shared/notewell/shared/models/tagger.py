@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from notewell.shared.models import labels
 from notewell.shared.models.checkpoint import GRANITE, Checkpoint, Floats, ModelError
-from notewell.shared.models.encoder import Encoder
+from notewell.shared.models.encoder import Encoder, Input
 from notewell.shared.models.labels import WINDOW, Role, Task, pair_input
 from notewell.shared.models.reading import EMPTY, Reading, decode, sigmoid, softmax
 from notewell.shared.models.vocabulary import Pieces, vocabulary_in
@@ -49,9 +49,8 @@ class Tagger:
 
             return encoder_graph(weights.all(), base.config)
 
-        self._encoder = Encoder(cache_dir, f"tagger-{weights.digest()}", build)
+        self._encoder = Encoder(base, weights["roles"], cache_dir, f"tagger-{weights.digest()}", build)
         self._base, self._pieces = base, pieces
-        self._roles = weights["roles"]
         self._sieve = weights["sieve.hidden"], weights["sieve.output"], weights["sieve.bias"]
         self._readings: OrderedDict[bytes, Reading] = OrderedDict()
         self._lock = threading.Lock()
@@ -62,9 +61,12 @@ class Tagger:
         return cls(Checkpoint.open(base), SHIPPED, cache_dir)
 
     def read(self, texts: Sequence[str], *, assistant: bool = False) -> list[Reading]:
-        """Reads each text to its end, as a person's words or as an assistant's."""
+        """Reads each text to its end, as a person's words or as an assistant's. Several cost less than one by one."""
         role = Role.ASSISTANT if assistant else Role.USER
-        return [self._recall(_key(text, role)) or self._read(text, role) for text in texts]
+        known = {text: reading for text in texts if (reading := self._recall(_key(text, role)))}
+        if unread := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(unread, self._read(unread, role), strict=True))
+        return [known[text] for text in texts]
 
     def has_read(self, text: str) -> bool:
         """Whether reading this text, as a person's words, would cost nothing."""
@@ -72,7 +74,9 @@ class Tagger:
 
     def compare(self, pairs: Sequence[tuple[str, str]], task: Task) -> list[Verdict]:
         """Judges each stored memory against a later statement or request."""
-        return [self._compare(stored, later, task) for stored, later in pairs]
+        ids = self._pieces.ids
+        inputs = (Input(*pair_input(ids(stored), ids(later), task)) for stored, later in pairs)
+        return [_verdict(scores[0], task) for scores in self._encoder.run(inputs)]
 
     def chance_of_secret(self, sentence: str) -> float:
         """A guess from the word vectors alone, at a small part of the cost of reading."""
@@ -86,35 +90,36 @@ class Tagger:
                 self._readings.move_to_end(key)
             return self._readings.get(key)
 
-    def _read(self, text: str, role: Role) -> Reading:
-        ids, offsets = self._pieces.locate(text)
-        reading = decode(text, offsets, self._token_scores(ids, role)) if ids else EMPTY
-        with self._lock:
-            self._readings[_key(text, role)] = reading
-            if len(self._readings) > _REMEMBERED_READINGS:
-                self._readings.popitem(last=False)
-        return reading
+    def _read(self, texts: Sequence[str], role: Role) -> Iterator[Reading]:
+        located = [self._pieces.locate(text) for text in texts]
+        windows = [list(_windows(ids)) for ids, _ in located]
+        scores = self._encoder.run(Input(ids, [role] * len(ids)) for own in windows for ids, _ in own)
+        for text, (_, offsets), own in zip(texts, located, windows, strict=True):
+            parts = [next(scores)[trusted] for _, trusted in own]
+            reading = decode(text, offsets, np.concatenate(parts)) if parts else EMPTY
+            with self._lock:
+                self._readings[_key(text, role)] = reading
+                if len(self._readings) > _REMEMBERED_READINGS:
+                    self._readings.popitem(last=False)
+            yield reading
 
-    def _token_scores(self, ids: list[int], role: Role) -> Floats:
-        parts, done = [], 0
-        while done < len(ids):
-            before = ids[:_OPENING] + ids[done - _MARGIN : done] if done else []
-            body = ids[done : done + WINDOW - 2 - len(before)]
-            trusted = len(body) if done + len(body) == len(ids) else len(body) - _MARGIN
-            scores = self._scores([Pieces.OPEN, *before, *body, Pieces.CLOSE], [role])
-            parts.append(scores[1 + len(before) :][:trusted])
-            done += trusted
-        return np.concatenate(parts)
 
-    def _compare(self, stored: str, later: str, task: Task) -> Verdict:
-        scores = self._scores(*pair_input(self._pieces.ids(stored), self._pieces.ids(later), task))[0]
-        if task == "statement":
-            _, replaces, repeats = softmax(scores[labels.RELATION]).tolist()
-            return Verdict(replaces=replaces, repeats=repeats)
-        return Verdict(names=float(sigmoid(scores[labels.MATCH])))
+def _windows(ids: list[int]) -> Iterator[tuple[list[int], slice]]:
+    """The ids to read at once, and the rows of the result that count."""
+    done = 0
+    while done < len(ids):
+        before = ids[:_OPENING] + ids[done - _MARGIN : done] if done else []
+        body = ids[done : done + WINDOW - 2 - len(before)]
+        trusted = len(body) if done + len(body) == len(ids) else len(body) - _MARGIN
+        yield [Pieces.OPEN, *before, *body, Pieces.CLOSE], slice(1 + len(before), 1 + len(before) + trusted)
+        done += trusted
 
-    def _scores(self, ids: list[int], roles: list[int]) -> Floats:
-        return self._encoder.run(self._base.word_vectors(ids) + self._roles[roles])
+
+def _verdict(opening: Floats, task: Task) -> Verdict:
+    if task == "statement":
+        _, replaces, repeats = softmax(opening[labels.RELATION]).tolist()
+        return Verdict(replaces=replaces, repeats=repeats)
+    return Verdict(names=float(sigmoid(opening[labels.MATCH])))
 
 
 def _key(text: str, role: Role) -> bytes:

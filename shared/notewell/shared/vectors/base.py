@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
 Vector = NDArray[np.float32]
+# Ids with their cosine, best first.
+Neighbours = list[tuple[UUID, float]]
 FIRST_ID = UUID(int=0)
 
 
@@ -21,13 +23,18 @@ class Point:
     vector: Vector
 
 
+class Search(NamedTuple):
+    tenants: Sequence[UUID]
+    vector: Vector
+
+
 class VectorStore(Protocol):
     """Each method raises `Unavailable` when the store cannot be reached."""
 
     async def upsert(self, points: Sequence[Point]) -> None: ...
 
-    async def nearest(self, tenants: Sequence[UUID], vector: Vector, limit: int) -> list[tuple[UUID, float]]:
-        """Ids with their cosine, best first. They are only nominations: Postgres must confirm each."""
+    async def nearest(self, searches: Sequence[Search], limit: int) -> list[Neighbours]:
+        """They are only nominations: Postgres must confirm each."""
 
 
 class Collection(VectorStore, Protocol):

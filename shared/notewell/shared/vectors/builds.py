@@ -15,7 +15,7 @@ from notewell.shared.inference import Inference
 from notewell.shared.models.embedder import DEFAULT_EMBEDDER
 from notewell.shared.postgres import Pool
 from notewell.shared.vectors import catalog
-from notewell.shared.vectors.base import FIRST_ID, Collection, Collections, Vector
+from notewell.shared.vectors.base import FIRST_ID, Collection, Collections, Search, Vector
 from notewell.shared.vectors.breaker import Breaker
 from notewell.shared.vectors.config import VectorConfig
 from notewell.shared.vectors.embedders import PROVIDER, Embedder, Model, OnThisMachine, measure
@@ -51,7 +51,7 @@ class Build:
 
     async def probe(self) -> None:
         async with self.breaker.call(is_probe=True):
-            await self.collection.nearest([FIRST_ID], np.ones(self.entry.model.dimensions, np.float32), 1)
+            await self.collection.nearest([Search([FIRST_ID], np.ones(self.entry.model.dimensions, np.float32))], 1)
 
 
 class Builds:

@@ -16,7 +16,7 @@ import structlog
 
 from notewell.shared.errors import Unavailable
 from notewell.shared.logs import cause_of
-from notewell.shared.vectors.base import FIRST_ID, Point, Vector
+from notewell.shared.vectors.base import FIRST_ID, Neighbours, Point, Search
 from notewell.shared.vectors.shard import Shard, need_room
 
 # Markers of a clean stop. With neither, the process was killed and the shard cannot be trusted.
@@ -111,9 +111,15 @@ class EdgeCollection:
                 for shard in shards:
                     shard.delete(ids)
 
-    async def nearest(self, tenants: Sequence[UUID], vector: Vector, limit: int) -> list[tuple[UUID, float]]:
-        with self._reading() as shard:
-            return shard.nearest(tenants, vector, limit)
+    async def nearest(self, searches: Sequence[Search], limit: int) -> list[Neighbours]:
+        found: list[Neighbours] = []
+        for tenants, vector in searches:
+            if found:
+                # The engine holds the event loop, and a chat may be waiting.
+                await asyncio.sleep(0)
+            with self._reading() as shard:
+                found.append(shard.nearest(tenants, vector, limit))
+        return found
 
     async def page(self, start: UUID, limit: int) -> list[tuple[UUID, UUID]]:
         with self._reading() as shard:

@@ -1,6 +1,5 @@
 """The models that can make an index's vectors: one on this machine, or a provider's."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from notewell.shared.inference import SLICE, Inference
+from notewell.shared.inference import Inference
 from notewell.shared.models.embedder import AS_QUERY, TUNED_MARK, LocalEmbedder
 from notewell.shared.vectors.base import Vector
 
@@ -52,8 +51,7 @@ class OnThisMachine:
         self.fingerprint = self._model.fingerprint
 
     async def embed(self, texts: Sequence[str], inference: Inference) -> tuple[Vector, list[int]]:
-        slices = [texts[start : start + SLICE] for start in range(0, len(texts) or 1, SLICE)]
-        parts = await asyncio.gather(*(inference.run(self._model.embed, some) for some in slices))
+        parts = await inference.in_slices(self._model.embed, texts) or [self._model.embed([])]
         return np.concatenate([vectors for vectors, _ in parts]), [count for _, tokens in parts for count in tokens]
 
     async def embed_query(self, text: str, inference: Inference, *, at_once: bool) -> tuple[Vector, list[int]]:
@@ -74,6 +72,9 @@ class Model:
     # Models differ widely in the cosine that they give unrelated texts, and every threshold is set for the default
     # one. A distance from this model, times the scale, is about the distance that the default would give.
     scale: float
+
+    def rescaled(self, cosine: float) -> float:
+        return 1 - (1 - cosine) * self.scale
 
     @property
     def is_a_providers(self) -> bool:

@@ -1,6 +1,6 @@
 """The vector index as the services use it: whichever build is active, with its model and its store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
@@ -12,7 +12,7 @@ from notewell.shared.caller import Caller, Via
 from notewell.shared.errors import Unavailable
 from notewell.shared.inference import Inference
 from notewell.shared.postgres import Database
-from notewell.shared.vectors.base import Point, Vector
+from notewell.shared.vectors.base import Neighbours, Point, Search, Vector
 from notewell.shared.vectors.builds import Build, Builds
 
 
@@ -33,27 +33,28 @@ class ActiveStore:
     # Points are written before their rows commit. The indexer takes these ids and checks that the rows did.
     unconfirmed: set[UUID] = field(default_factory=set)
 
-    def _build_of(self, vector: Vector) -> Build:
-        index_id = getattr(vector, "index_id", None) or self.builds.active.entry.id
-        if build := self.builds.by_id.get(index_id):
+    def _build_of(self, vectors: Iterable[Vector]) -> Build:
+        index_id, *others = {getattr(vector, "index_id", None) or self.builds.active.entry.id for vector in vectors}
+        if not others and (build := self.builds.by_id.get(index_id)):
             return build
         raise Unavailable("The vector index was replaced")
 
     async def upsert(self, points: Sequence[Point]) -> None:
         build = self.builds.active
-        if any(self._build_of(point.vector) is not build for point in points):
+        if points and self._build_of(point.vector for point in points) is not build:
             raise Unavailable("The vector index was replaced")
         async with build.breaker.call():
             self.unconfirmed.update(point.id for point in points)
             await build.collection.upsert(points)
 
-    async def nearest(self, tenants: Sequence[UUID], vector: Vector, limit: int) -> list[tuple[UUID, float]]:
-        build = self._build_of(vector)
+    async def nearest(self, searches: Sequence[Search], limit: int) -> list[Neighbours]:
+        build = self._build_of(search.vector for search in searches)
         if not build.entry.complete:
             raise Unavailable("The vector index is being filled")
         async with build.breaker.call():
-            found = await build.collection.nearest(tenants, vector, limit)
-        return [(point_id, 1 - (1 - cosine) * build.entry.model.scale) for point_id, cosine in found]
+            answers = await build.collection.nearest(searches, limit)
+        rescaled = build.entry.model.rescaled
+        return [[(point_id, rescaled(cosine)) for point_id, cosine in found] for found in answers]
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class ProviderEmbedder:
     async def embed(self, texts: Sequence[str], inference: Inference) -> tuple[Vector, list[int]]:
         if time.monotonic() < self._resting_until:
             raise Unavailable("The embedding provider is resting after a fault")
-        masked = await inference.map(_outgoing, texts)
+        masked = await inference.map(lambda some: map(_outgoing, some), texts)
         try:
             parts = [await self._call(masked[n : n + _TEXTS_IN_A_CALL]) for n in range(0, len(texts), _TEXTS_IN_A_CALL)]
             return np.concatenate([vectors for vectors, _ in parts]), [n for _, tokens in parts for n in tokens]

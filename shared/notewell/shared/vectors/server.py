@@ -12,7 +12,7 @@ from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from notewell.shared.config import Config
 from notewell.shared.errors import SetupError, Unavailable
-from notewell.shared.vectors.base import Collections, Point, Vector
+from notewell.shared.vectors.base import Collections, Neighbours, Point, Search
 from notewell.shared.vectors.config import VectorConfig
 
 # For background work. Turns and searches give up much sooner: see `breaker.py`.
@@ -34,6 +34,11 @@ def _reachable() -> Iterator[None]:
         if isinstance(error, UnexpectedResponse) and error.status_code in (401, 403):
             raise KeyRefused("Qdrant refused the request. Check NOTEWELL_QDRANT_API_KEY.") from error
         raise Unavailable("Qdrant") from error
+
+
+def _of(tenants: Sequence[UUID]) -> models.Filter:
+    keys = models.MatchAny(any=[tenant.hex for tenant in tenants])
+    return models.Filter(must=[models.FieldCondition(key="tenant", match=keys)])
 
 
 def collection_name(index_id: UUID) -> str:
@@ -87,13 +92,16 @@ class ServerCollection:
         with _reachable():
             await self._client.delete(self._name, [str(point_id) for point_id in ids], wait=True)
 
-    async def nearest(self, tenants: Sequence[UUID], vector: Vector, limit: int) -> list[tuple[UUID, float]]:
-        within = models.FieldCondition(key="tenant", match=models.MatchAny(any=[tenant.hex for tenant in tenants]))
-        with _reachable():
-            found = await self._client.query_points(
-                self._name, vector.tolist(), query_filter=models.Filter(must=[within]), limit=limit, with_payload=False
+    async def nearest(self, searches: Sequence[Search], limit: int) -> list[Neighbours]:
+        requests = [
+            models.QueryRequest(
+                query=models.NearestQuery(nearest=vector.tolist()), filter=_of(tenants), limit=limit, with_payload=False
             )
-        return [(UUID(str(point.id)), point.score) for point in found.points]
+            for tenants, vector in searches
+        ]
+        with _reachable():
+            answers = await self._client.query_batch_points(self._name, requests)
+        return [[(UUID(str(point.id)), point.score) for point in answer.points] for answer in answers]
 
     async def page(self, start: UUID, limit: int) -> list[tuple[UUID, UUID]]:
         with _reachable():

@@ -9,7 +9,7 @@ from uuid import UUID
 import qdrant_edge as edge
 
 from notewell.shared.errors import Unavailable
-from notewell.shared.vectors.base import Point, Vector
+from notewell.shared.vectors.base import Neighbours, Point, Vector
 
 # The engine writes to mapped, sparse files. On a full disk that is not an error but SIGBUS.
 RESERVE_BYTES = 32 * 2**20
@@ -62,7 +62,7 @@ class Shard:
         self._engine.update(edge.UpdateOperation.delete_points([*ids]))
         self.unflushed += len(ids)
 
-    def nearest(self, tenants: Sequence[UUID], vector: Vector, limit: int) -> list[tuple[UUID, float]]:
+    def nearest(self, tenants: Sequence[UUID], vector: Vector, limit: int) -> Neighbours:
         within = edge.Filter(must=[edge.FieldCondition("tenant", match=edge.MatchAny([t.hex for t in tenants]))])
         found = self._engine.search(edge.SearchRequest(edge.Query.Nearest(vector.tolist()), limit, filter=within))
         return [(cast(UUID, point.id), point.score) for point in found]
