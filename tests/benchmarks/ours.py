@@ -42,7 +42,7 @@ class Driver:
             receipts = self.platform()("POST", "/v1/turns/batch?wait=true", body)["receipts"]
             assert {receipt["outcome"] for receipt in receipts} <= {"changed", "nothing"}
 
-        with ThreadPoolExecutor(3) as senders:
+        with ThreadPoolExecutor(6) as senders:
             return len(messages) / took(lambda: list(senders.map(send, range(0, len(messages), batch))))
 
     def add(self, statements):

@@ -22,6 +22,8 @@ from notewell.shared.runtime import Runtime
 
 _DRAIN_SECONDS = 5
 _SWITCH_SECONDS = 0.0005
+# By default a batch of turns sets off dozens of collections, each of which finds all of it still in use.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def configured() -> Config:
@@ -86,6 +88,7 @@ async def serve_until_signalled(
         asyncio.get_running_loop().add_signal_handler(number, stop)
     # What was loaded at start lives as long as the process, and walking it in each collection would pause reads.
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # A thread that wants the GIL otherwise waits 5 ms for it, which is longer than a whole search.
     sys.setswitchinterval(_SWITCH_SECONDS)
     listening.listen(2048)

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -29,9 +28,8 @@ from notewell.shared.situation import Situation, fenced
 from notewell.shared.vectors.index import Index
 from notewell.writer import archive, directory_events, erasure, learning, requests, review, saving, store, tracking
 from notewell.writer.desk import Desk, Job, embedded
+from notewell.writer.lanes import lanes
 from notewell.writer.points import Points
-
-_MOST_LANES, _FILLS_A_LANE = 3, 24
 
 log = structlog.get_logger()
 
@@ -94,14 +92,8 @@ class Writer:
 
     async def handle_work(self, deliveries: Sequence[Delivery[Work]]) -> None:
         """One transaction spends most of its time waiting, so different people's work goes on side by side."""
-        count = min(_MOST_LANES, 1 + len(deliveries) // _FILLS_A_LANE)
-        lane_of: dict[tuple[str, str | None], int] = {}
-        lanes: defaultdict[int, list[Delivery[Work]]] = defaultdict(list)
-        for delivery in deliveries:
-            caller = delivery.event.caller
-            lanes[lane_of.setdefault((caller.org_id, caller.user_id), len(lane_of) % count)].append(delivery)
         # All of them end first, so that a retry cannot overtake one that is still going.
-        for fault in await asyncio.gather(*map(self._write, lanes.values()), return_exceptions=True):
+        for fault in await asyncio.gather(*map(self._write, lanes(deliveries)), return_exceptions=True):
             if fault:
                 raise fault
 

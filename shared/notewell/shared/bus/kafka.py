@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
+from itertools import chain
 from typing import Any
 
 import structlog
@@ -79,8 +80,6 @@ class KafkaBus:
             self._prefix + topic,
             # A group for each topic, so that a slow batch on one does not hold up a rebalance on another.
             group_id=f"{self._prefix}{topic}.{group}",
-            batch=True,
-            max_records=BATCH_SIZE,
             ack_policy=AckPolicy.MANUAL,
             auto_offset_reset="earliest",
             max_partition_fetch_bytes=LARGEST_RECORD,
@@ -94,9 +93,11 @@ class KafkaBus:
         )
 
         @subscriber
-        async def handle(batch: Any = Context("message.raw_message")) -> None:  # noqa: B008
-            await handler([_record(topic, consumed) for consumed in batch])
+        async def handle(first: Any = Context("message.raw_message")) -> None:  # noqa: B008
             assert subscriber.consumer is not None
+            # Not FastStream's batch mode, which sleeps through half of the time that a topic is quiet.
+            batch = [first, *await _already_fetched(subscriber.consumer)]
+            await handler([_record(topic, consumed) for consumed in batch])
             try:
                 await subscriber.consumer.commit({TopicPartition(r.topic, r.partition): r.offset + 1 for r in batch})
             except KafkaError as error:
@@ -110,9 +111,16 @@ class KafkaBus:
             await subscriber.stop()
 
 
-async def _unparsed(batch: Any) -> StreamMessage[Any]:
-    """FastStream's own parser fails a whole batch for one record's bad header or body."""
-    return StreamMessage(batch, b"")
+async def _already_fetched(consumer: AIOKafkaConsumer) -> list[ConsumerRecord]:
+    """A fault here must not drop the record in hand. The next fetch meets it again."""
+    with suppress(KafkaError):
+        return list(chain(*(await consumer.getmany(max_records=BATCH_SIZE - 1)).values()))
+    return []
+
+
+async def _unparsed(consumed: Any) -> StreamMessage[Any]:
+    """FastStream's own parser would drop a record with a bad header or body, which must become a dead letter."""
+    return StreamMessage(consumed, b"")
 
 
 async def _undecoded(_message: StreamMessage[Any]) -> bytes:

@@ -1,5 +1,6 @@
 """Cuts text of any script into search terms and into sentences."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -13,7 +14,10 @@ LONGEST_TERM = 64
 # Scripts without spaces between words, and Korean, which glues its particles to them.
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]&&[\p{L}\p{M}\p{N}]]"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]"
-_TOKEN = regex.compile(rf"({_UNSPACED}++)|({_LETTER}++(?:[-_./:']{_LETTER}++)*+(?:(?:\+\+|#)(?!\w))?)", regex.V1)
+_RUN_OR_WORD = r"({run}++)|({letter}++(?:[-_./:']{letter}++)*+(?:(?:\+\+|#)(?!\w))?)"
+_TOKEN = regex.compile(_RUN_OR_WORD.format(run=_UNSPACED, letter=_LETTER), regex.V1)
+# The same, several times as fast, for a text with no other characters.
+_ASCII_TOKEN = re.compile(_RUN_OR_WORD.format(run=r"[^\0-\x7f]", letter="[A-Za-z0-9]"))
 _JOINER = regex.compile(r"[-_./:']")
 _CODE = regex.compile(r"[\d_]")
 _CLITIC = regex.compile(r"^(?:[cdjlmnst]|qu|[dn]ell|all|un)'(?=\w)|\w*n't$|'(?:s|m|d|re|ve|ll)$")
@@ -35,7 +39,7 @@ def terms(text: str) -> list[str]:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS)
     found: list[str] = []
-    for run, token in _TOKEN.findall(text, concurrent=False):
+    for run, token in _ASCII_TOKEN.findall(text) if text.isascii() else _TOKEN.findall(text, concurrent=False):
         if run:
             found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         else:

@@ -12,7 +12,7 @@ from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from notewell.shared.config import Config
 from notewell.shared.errors import SetupError, Unavailable
-from notewell.shared.vectors.base import Collections, Neighbours, Point, Search
+from notewell.shared.vectors.base import Collections, Neighbours, Point, Search, Vector
 from notewell.shared.vectors.config import VectorConfig
 
 # For background work. Turns and searches give up much sooner: see `breaker.py`.
@@ -34,6 +34,12 @@ def _reachable() -> Iterator[None]:
         if isinstance(error, UnexpectedResponse) and error.status_code in (401, 403):
             raise KeyRefused("Qdrant refused the request. Check NOTEWELL_QDRANT_API_KEY.") from error
         raise Unavailable("Qdrant") from error
+
+
+def _numbers(vector: Vector) -> list[float]:
+    """To more digits than the collection keeps, and in under half the JSON."""
+    numbers: list[float] = vector.astype(float).round(6).tolist()
+    return numbers
 
 
 def _of(tenants: Sequence[UUID]) -> models.Filter:
@@ -82,7 +88,7 @@ class ServerCollection:
     async def upsert(self, points: Sequence[Point]) -> None:
         batch = models.Batch(
             ids=[str(point.id) for point in points],
-            vectors=[point.vector.tolist() for point in points],
+            vectors=[_numbers(point.vector) for point in points],
             payloads=[{"tenant": point.tenant.hex} for point in points],
         )
         with _reachable():
@@ -95,7 +101,10 @@ class ServerCollection:
     async def nearest(self, searches: Sequence[Search], limit: int) -> list[Neighbours]:
         requests = [
             models.QueryRequest(
-                query=models.NearestQuery(nearest=vector.tolist()), filter=_of(tenants), limit=limit, with_payload=False
+                query=models.NearestQuery(nearest=_numbers(vector)),
+                filter=_of(tenants),
+                limit=limit,
+                with_payload=False,
             )
             for tenants, vector in searches
         ]
