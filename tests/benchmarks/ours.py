@@ -1,6 +1,8 @@
 """What the benchmarks do to a running Notewell."""
 
+import random
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import count
@@ -34,7 +36,7 @@ class Driver:
         return Wire(self.deployment.url, {"Authorization": f"Bearer {token}"})
 
     def ingest(self, messages, people=20, batch=100):
-        """Turns a second, until the last has its receipt. Three senders keep every stage busy."""
+        """Turns a second, until the last has its receipt. Up to 600 are under way, which keeps every stage busy."""
         all_turns = turns(self.org, messages, people)
 
         def send(start):
@@ -82,8 +84,15 @@ class Driver:
         return latencies(lambda _: wire("GET", "/readyz"), range(times))
 
     def receipts(self, messages):
-        platform = self.platform()
-        return latencies(lambda turn: platform("POST", "/v1/turns?wait=true", turn), turns(self.org, messages))
+        """With pauses between the turns, since a consumer that polls is slowest on a quiet topic."""
+        platform, chance = self.platform(), random.Random(1)
+
+        def unhurried():
+            for turn in turns(self.org, messages):
+                time.sleep(chance.uniform(0, 0.5))
+                yield turn
+
+        return latencies(lambda turn: platform("POST", "/v1/turns?wait=true", turn), unhurried(), warm_up=0)
 
 
 @contextmanager

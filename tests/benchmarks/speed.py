@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from notewell.extractor import local
-from notewell.privacy_filter.screen import screen
+from notewell.privacy_filter.screen import read_ahead, screen
 from notewell.shared.models.embedder import LocalEmbedder
 from notewell.shared.models.tagger import Tagger
 from tests.benchmarks.chart import draw
@@ -23,17 +23,21 @@ from tests.support.machine import CACHE
 MEMORIES, CHATS = "/v1/memories/search", "/v1/chats/search"
 
 
-def models_alone(work):
+def models_alone(work, others):
     """Every model call that a turn needs before the writer compares it with anything, on every core."""
     embedder, tagger, now = LocalEmbedder.load(CACHE), Tagger.load(CACHE), datetime.now(UTC)
 
-    def one_turn(text):
-        [found] = local.extract(tagger, [local.Exchange([text], [], [], now)])
-        screened = screen(tagger, found.candidates, [()] * len(found.candidates))
-        embedder.embed([text, *(kept.text for one in screened for kept in one.kept)])
+    def some_turns(texts):
+        findings = local.extract(tagger, [local.Exchange([text], [], [], now) for text in texts])
+        candidates = [candidate for found in findings for candidate in found.candidates]
+        read_ahead(tagger, candidates)
+        screened = screen(tagger, candidates, [()] * len(candidates))
+        embedder.embed([*texts, *(kept.text for one in screened for kept in one.kept)])
 
+    some_turns(others[:200])
+    slices = [work.messages[start : start + 10] for start in range(0, len(work.messages), 10)]
     with ThreadPoolExecutor(os.cpu_count()) as threads:
-        rate = len(work.messages) / took(lambda: list(threads.map(one_turn, work.messages)))
+        rate = len(work.messages) / took(lambda: list(threads.map(some_turns, slices)))
     return {"search": latencies(lambda query: embedder.embed([query]), work.queries), "adds_per_second": rate}
 
 
@@ -41,8 +45,8 @@ def embedded(work, others, folder):
     with deployments.embedded(folder) as deployment:
         server, reader, figures = deployment.processes["serve"], Driver(deployment), {}
         reader.add(work.statements)
-        figures["adds_per_second"] = Driver(deployment).ingest(work.messages)
         reader.ingest(others[:600], people=1)
+        figures["adds_per_second"] = Driver(deployment).ingest(work.messages)
         alone = Driver(deployment)
         alone.add(work.statements)
         figures["search"] = alone.searches(MEMORIES, work.queries)
@@ -50,7 +54,7 @@ def embedded(work, others, folder):
         figures["context"] = alone.contexts([None] * 300)
         figures["context with a message"] = alone.contexts(work.queries)
         figures["bare route"] = alone.bare_route()
-        figures["turn to receipt"] = Driver(deployment).receipts(others[600:800])
+        figures["turn to receipt"] = Driver(deployment).receipts(others[600:640])
         with saturated(deployment, work.messages):
             figures["search under ingest"] = alone.searches(MEMORIES, work.queries * 3)
         is_running = Driver(deployment).start_import(workload(messages=3000, seed=0).messages)
@@ -75,7 +79,7 @@ def on_kafka(work, others, folder):
         figures = {"adds_per_second": Driver(deployment).ingest(work.messages)}
         for name, process in deployment.processes.items():
             figures[f"{name}, CPU ms a turn"] = (cpu_seconds(process) - before[name]) * 1000 / len(work.messages)
-        figures["turn to receipt"] = Driver(deployment).receipts(others[600:800])
+        figures["turn to receipt"] = Driver(deployment).receipts(others[600:640])
         alone = Driver(deployment)
         alone.add(work.statements)
         figures["search"] = alone.searches(MEMORIES, work.queries)
@@ -97,9 +101,12 @@ def ratios(runs):
 
 
 def one_round(seed, without):
-    work, others = workload(seed=seed), workload(messages=800, seed=seed + 1000).messages
+    work = workload(seed=seed)
+    # The tagger remembers what it has read, so nothing that is timed may be among the texts that warm it up.
+    others = [text for text in workload(messages=1000, seed=seed + 1000).messages if text not in work.messages]
     with tempfile.TemporaryDirectory() as folder:
-        runs = {"models alone": models_alone(work), "Notewell": embedded(work, others, Path(folder, "embedded"))}
+        runs = {"models alone": models_alone(work, others)}
+        runs["Notewell"] = embedded(work, others, Path(folder, "embedded"))
         if "kafka" not in without:
             runs["Notewell on Kafka"] = on_kafka(work, others, Path(folder, "kafka"))
     if "peers" not in without:

@@ -19,6 +19,8 @@ from notewell.writer import index_store
 from notewell.writer.indexer import align
 
 _PAGE, _MENDED_IN_A_STEP = 512, 64
+# The embedded store holds the event loop while it lists a page, and searches go on beside a routine check.
+_ROUTINE_PAGE = 96
 # Leaves the indexers' lock free for the backlog.
 _PAUSE_SECONDS = 0.01
 Page = Sequence[tuple[UUID, UUID]]
@@ -114,8 +116,9 @@ class Keeper:
 
     async def _mend_page(self, connection: Connection, build: Build, entry: catalog.Entry) -> None:
         assert entry.check_from is not None
-        held = await build.collection.page(entry.check_from, _PAGE)
-        found = compare(await index_store.page(connection, entry.check_from, _PAGE), held, _PAGE, _MENDED_IN_A_STEP)
+        size = _ROUTINE_PAGE if entry.complete else _PAGE
+        held = await build.collection.page(entry.check_from, size)
+        found = compare(await index_store.page(connection, entry.check_from, size), held, size, _MENDED_IN_A_STEP)
         if await index_store.absent(connection, found.differing):
             # Most points with no row are a writer's that is about to commit, and must not vanish even for a moment.
             await index_store.wait_for_writes(connection)
