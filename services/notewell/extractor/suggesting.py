@@ -191,11 +191,11 @@ class Suggester:
         """Work that was fenced is settled without a receipt, and work that failed has a receipt without being so."""
         async with asyncio.timeout(self.extractor.runtime.config.wait_seconds):
             while set(keys) - await receipts.settled(self._pool, keys) - set(await receipts.load(self._pool, keys)):
-                await asyncio.sleep(0.1)
+                await asyncio.sleep(0.02)
 
 
 async def start(extractor: Extractor) -> None:
     runtime, suggester = extractor.runtime, Suggester(extractor, partial(datetime.now, UTC))
     await runtime.repeat("suggestion-days", suggester.plan_the_day, every=60)
-    await runtime.repeat("suggestions", suggester.run_next, every=1)
+    await runtime.repeat("suggestions", suggester.run_next, every=0.2)
     await runtime.repeat("suggestion-pruning", partial(prune, runtime.pool, store.RETENTION), every=3600)

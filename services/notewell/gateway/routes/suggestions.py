@@ -48,7 +48,7 @@ async def _run_now(call: Call, response: Response, org_id: str, user_id: str, wa
         if found[0].state != "pending" or time.monotonic() >= deadline or call.gateway.runtime.stopping.is_set():
             response.status_code = 202 if found[0].state == "pending" else 200
             return found[0]
-        await asyncio.sleep(0.1)
+        await asyncio.sleep(0.05)
     raise Refused(Code.CONFLICT, "The run was erased in the meantime.")
 
 

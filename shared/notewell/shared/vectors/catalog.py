@@ -67,11 +67,14 @@ async def give_up_build(database: Database, fault: str, *, only: UUID | None = N
 
 
 async def activate(pool: Pool, index_id: UUID) -> None:
-    """Not before every process has had time to load the model, or to say that it cannot."""
+    """Not before every process has had time to load a new model, or to say that it cannot."""
     async with transaction(pool) as connection:
         if await connection.fetchval(
             """SELECT true FROM vector_indexes
-               WHERE id = $1 AND state = 'building' AND complete AND changed_at < now() - $2::interval FOR UPDATE""",
+               WHERE id = $1 AND state = 'building' AND complete AND (
+                   changed_at < now() - $2::interval
+                   OR fingerprint = (SELECT fingerprint FROM vector_indexes WHERE state = 'active'))
+               FOR UPDATE""",
             *(index_id, _NOTICE),
         ):
             await connection.execute(
