@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from playwright.sync_api import expect
 
 from tests.browser import bulk
-from tests.browser.visiting import aside, button, choose, dialog, go, listening, row, rows, submit
+from tests.browser.visiting import aside, button, choose, dialog, go, row, rows, submit
 
 
 def test_a_person_adds_finds_corrects_and_deletes_a_memory(page, visit, local):
@@ -37,9 +37,18 @@ def test_a_person_adds_finds_corrects_and_deletes_a_memory(page, visit, local):
     assert sam.texts() == sam.texts(status="superseded") == []
 
 
+def test_what_is_learned_before_the_event_stream_opens_appears_too(page, visit, local):
+    held = []
+    page.route("**/v1/events", lambda route: held.append(route))
+    visit(local.person())
+    expect(page.get_by_text("Nothing remembered yet")).to_be_visible()
+    local.chat().say("I lead the payments team.")
+    held[0].continue_()
+    expect(page.locator(".subject")).to_contain_text(["payments team"])
+
+
 def test_what_is_learned_appears_without_a_reload_with_the_words_it_came_from(page, visit, local):
-    with listening(page):
-        visit(local.person())
+    visit(local.person())
     expect(page.get_by_text("Nothing remembered yet")).to_be_visible()
     local.chat().say("I lead the payments team. Can you draft an agenda?")
     page.get_by_role("region", name="You", exact=True).get_by_role("link", name="Profile").click()

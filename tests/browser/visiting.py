@@ -21,11 +21,6 @@ def sample_link(deployment):
     return re.findall(r"http\S+#sample=\S+", deployment.logs())[-1]
 
 
-def listening(page):
-    """Waits, as the block ends, for the page to open its event stream. It hears of nothing that changed before."""
-    return page.expect_response("**/v1/events")
-
-
 def go(page, place):
     page.goto(f"{page.url.partition('#')[0]}#/{place}")
 

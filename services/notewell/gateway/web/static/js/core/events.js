@@ -35,12 +35,13 @@ async function readUntilClosed(response) {
 }
 
 async function follow(signal) {
-  for (let [wait, mayHaveMissed] = [SHORTEST_WAIT, false]; !signal.aborted; mayHaveMissed = true) {
+  for (let wait = SHORTEST_WAIT; !signal.aborted;) {
     try {
       const response = await call("GET", address("events"), { signal });
       isOffline.set(false);
       wait = SHORTEST_WAIT;
-      if (mayHaveMissed) refreshSoon();
+      // What is on screen may have been loaded before the stream began.
+      refresh();
       await readUntilClosed(response);
       // The server ends a stream when its token runs out, which needs no trust in this device's clock.
       if (!(await renew())) wait = LONGEST_WAIT;
@@ -56,14 +57,11 @@ async function follow(signal) {
 /** Gives the function that stops it. A hidden tab lets go, since browsers allow only six connections to one host. */
 export function followEvents() {
   let following;
-  const start = () => follow((following = new AbortController()).signal);
   const onVisibility = () => {
     following?.abort();
-    if (document.hidden) return;
-    refreshSoon();
-    start();
+    if (!document.hidden) follow((following = new AbortController()).signal);
   };
-  if (!document.hidden) start();
+  onVisibility();
   document.addEventListener("visibilitychange", onVisibility);
   return () => {
     following?.abort();
