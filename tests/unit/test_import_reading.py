@@ -82,6 +82,8 @@ def test_a_reply_gives_its_entries_without_headings_or_remarks(saved):
         ("| Date | Entry |\n|---|---|\n| 2024-09-05 | Uses Go |", "2024-09-05"),
         ("[05/09/2024] - Uses Go", None),
         ("[2024-13-45] - Uses Go", None),
+        ("[2024-XX-XX] - Uses Go", None),
+        ("[Sep 2024] - Uses Go", "2024-09-01"),
         ("• Uses Go", None),
         ("- Uses\n  go", None),
         ("Uses Go", None),
@@ -91,8 +93,9 @@ def test_a_date_is_taken_only_where_it_is_certain(line, day):
     assert [(text.title(), at) for text, at in dated(line)] == [("Uses Go", day)]
 
 
-@pytest.mark.parametrize("entry", ["[PAY-4812] Moves billing to Stripe", "(ISO 27001) Leads the yearly audit"])
-def test_a_number_in_brackets_that_is_no_year_stays_in_the_entry(entry):
+@pytest.mark.parametrize("label", ["[PAY-4812]", "(ISO 27001)", "[PAY-2024]", "(Budget 2025)", "[Q3 2024]", "[FY2026]"])
+def test_a_label_in_brackets_stays_in_the_entry(label):
+    entry = f"{label} Moves billing to Stripe"
     assert dated(f"- {entry}") == [(entry, None)]
 
 

@@ -20,13 +20,26 @@ _DAY = r"\d{4}-\d\d(?:-\d\d)?"
 # Other digits in brackets, such as a ticket's, are part of the entry. Zeros stand for a date that is not known.
 _YEAR = r"(?:19\d\d|20\d\d|0000)"
 _DATED = re.compile(
-    r"(?:[\[(](?P<enclosed>unknown(?: date)?|date unknown|no date|undated|n/a"
-    rf"|[^\[\]()]{{0,20}}{_YEAR}[^\[\]()]{{0,22}})[\])]"
+    r"(?:[\[(](?:unknown(?: date)?|date unknown|no date|undated|n/a"
+    rf"|(?P<enclosed>[^\[\]()]{{0,20}}{_YEAR}[^\[\]()]{{0,22}}))[\])]"
     rf"\s*[-–—:.]*|(?P<bare>{_DAY}|unknown)(?:\s*[:–—.]|\s+-+|\t)|(?P<day>\d{{4}}-\d\d-\d\d)\s)\s*",
     re.IGNORECASE,
 )
+# Not the letters that stand for unknown digits, as in "2024-XX-XX", or the units of "2024年3月".
+_WORD_IN_A_LABEL = re.compile(r"(?![xmd]{2}\b)[^\W\d]{2}|\b[^\W\d]\d", re.IGNORECASE)
 # Never 01/02/2026, which is a different day on each side of the Atlantic.
-_DATE_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%Y-%m", "%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y", "%B %Y", "%Y")
+_DATE_FORMS = (
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y-%m",
+    "%B %d, %Y",
+    "%b %d, %Y",
+    "%d %B %Y",
+    "%d %b %Y",
+    "%B %Y",
+    "%b %Y",
+    "%Y",
+)
 _HEADING = re.compile(r"#{1,6}\s.*|(?:\d+[.)]\s*)?(\*\*|__)[^*_]{1,60}(?<![.!。])\1\s*[:：]?|[^!?。]{0,80}[:：]")
 _EMPHASIS = re.compile(r"\*\*([^*]+)\*\*")
 _TAG = re.compile(r"\[(stated|inferred)\]\s*", re.IGNORECASE)
@@ -85,8 +98,10 @@ def _line(number: int, text: str, is_fenced: bool) -> _Line:
         return _Line(number, text, is_fenced, is_heading=True)
     text = _EMPHASIS.sub(r"\1", text)
     if dated := _DATED.match(text):
-        said_at = _day(dated["enclosed"] or dated["bare"] or dated["day"])
-        return _Line(number, text[dated.end() :], is_fenced, is_marked=True, said_at=said_at)
+        said_at = _day(dated["enclosed"] or dated["bare"] or dated["day"] or "")
+        # "[PAY-2024]" or "(Budget 2025)" says what the entry is about, and stays with it.
+        is_a_label = not said_at and _WORD_IN_A_LABEL.search(dated["enclosed"] or "")
+        return _Line(number, text if is_a_label else text[dated.end() :], is_fenced, is_marked=True, said_at=said_at)
     return _Line(number, text, is_fenced, is_marked=is_row or bool(bullet))
 
 
