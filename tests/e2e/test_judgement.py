@@ -104,6 +104,20 @@ def test_the_opposite_in_nearly_the_same_words_is_no_repeat(local, earlier, late
     assert local.person().texts() == local.person("noor").texts() == [later]
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("I prefer a formal tone", "I prefer an informal tone"),
+        ("I want direct feedback", "I want indirect feedback"),
+        ("I prefer implicit types", "I prefer explicit types"),
+        ("Always send me reports before noon", "Always send me reports after noon"),
+    ],
+)
+def test_an_opposite_that_looks_like_a_synonym_is_the_new_value(local, earlier, later):
+    said(local, f"{earlier}.", f"{later}.")
+    assert local.person().texts() == [later]
+
+
 def test_an_older_turn_that_arrives_late_does_not_replace_a_newer_value(local):
     local.chat().say("My manager is Tomas Reyes.", at="2031-03-12T10:00:00Z")
     receipt = local.chat().say("My manager is Imogen Vale.", at="2030-01-01T10:00:00Z")

@@ -133,6 +133,21 @@ def test_a_different_number_is_never_a_repeat():
     assert relate(memory("Standup is at 10"), [Compared(memory("Standup is at 9"), 0.9, 0.1)]).kind == "adds"
 
 
+@pytest.mark.parametrize(
+    ("stored", "later", "expected"),
+    [
+        ("I agree with the plan", "I disagree with the plan", "replaces"),
+        ("Bill me before delivery", "Bill me after delivery", "replaces"),
+        ("I prefer a short answer", "I prefer a short answers", "repeats"),
+        ("Sam can drive a forklift", "I can drive a forklift", "repeats"),
+        ("I work at Northwind as a buyer", "I'm a buyer at Northwind", "repeats"),
+        ("我住在成都", "我家在成都", "repeats"),
+    ],
+)
+def test_of_two_statements_that_differ_in_one_word_the_newer_stands(stored, later, expected):
+    assert relate(memory(later), [Compared(memory(stored), 0.95, 0.04)]).kind == expected
+
+
 def test_a_verdict_on_unrelated_words_neither_merges_nor_lightly_replaces():
     old, new = memory("I lead the payments team"), memory("I live in Berlin")
     assert relate(new, [Compared(old, 0.99, 0, closeness=0.65)]).kind == "adds"

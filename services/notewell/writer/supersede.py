@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Literal
 
@@ -24,6 +24,7 @@ _PLAUSIBLE = 0.35
 _SAME_TIME = timedelta(minutes=5)
 REFUSED = (Status.RETRACTED, Status.DROPPED)
 _DELIBERATE = (Source.HAND, Source.MEMBER, Source.INTEGRATION)
+_WORD = re.compile(r"[\w'’]+")
 _CODE = re.compile(r"\b[A-Za-z]+[-_#]?\d[\w-]*|#\d+")
 _LABEL = re.compile(r"([^\W\d]+ )?(#?[\w-]*\d[\w-]*):? \w")
 
@@ -96,6 +97,22 @@ def _has_new_time(new: Stored, stored: Stored) -> bool:
     return stored.due_at is None or abs(new.due_at - stored.due_at) > _SAME_TIME
 
 
+def _swaps_one_word(new: Stored, stored: Stored) -> bool:
+    ours, theirs = ({"a" if w == "an" else w for w in _WORD.findall(m.text.casefold())} for m in (new, stored))
+    if len(ours - theirs) != 1 or len(theirs - ours) != 1 or len(ours & theirs) < 2 or _has_new_number(new, stored):
+        return False
+    # Not another form of the same word, nor a name in the place of "I".
+    ours_means, theirs_means = terms(*ours - theirs), terms(*theirs - ours)
+    return ours_means != theirs_means if ours_means and theirs_means else ours_means == theirs_means
+
+
+def _newer_word_wins(new: Stored, compared: Compared) -> Compared:
+    """The tagger takes some opposites for synonyms. Keeping the newer of two synonyms loses nothing."""
+    if new.source in _DELIBERATE or new.kind == Kind.COMMITMENT or not _swaps_one_word(new, compared.stored):
+        return compared
+    return replace(compared, repeats=0, replaces=compared.replaces + compared.repeats)
+
+
 def _repeats(new: Stored, compared: Compared) -> bool:
     stored = compared.stored
     # However sure the verdict, words that someone typed themselves are not swallowed by a memory that lacks them.
@@ -115,7 +132,7 @@ def _replaces(new: Stored, compared: Compared) -> bool:
 
 def relate(new: Stored, compared: Sequence[Compared]) -> Relation:
     deliberate = new.source in _DELIBERATE
-    live = [c for c in compared if c.stored.status not in REFUSED]
+    live = [_newer_word_wins(new, c) for c in compared if c.stored.status not in REFUSED]
     same = sorted((c for c in live if _repeats(new, c)), key=lambda c: -c.repeats)
     refused = tuple(c.stored for c in compared if c.stored.status in REFUSED and c.repeats >= _PLAUSIBLE)
     # Once someone has added it again by hand, the kept copy counts and the refusal does not.
