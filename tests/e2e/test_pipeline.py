@@ -100,6 +100,15 @@ def test_one_persons_turns_take_effect_in_order_inside_a_batch(platform):
     assert platform.person().texts() == ["My manager is Imogen Vale"]
 
 
+def test_many_peoples_new_values_replace_their_own_old_ones_whether_stored_or_in_the_same_batch(platform):
+    chats = [platform.chat(f"person-{number}") for number in range(30)]
+    platform.publish_all([chat.turn("I prefer short answers.") for chat in chats[::2]])
+    # With no word in common, only its vector leads from the new value to the old.
+    said = [(chats[1::2], "I prefer short answers."), (chats, "Ich bevorzuge jetzt lange Antworten.")]
+    platform.publish_all([chat.turn(text) for some, text in said for chat in some])
+    assert {tuple(platform.person(chat.user).texts()) for chat in chats} == {("Ich bevorzuge jetzt lange Antworten",)}
+
+
 @pytest.mark.parametrize("chat", [{"visibility": "shared"}, {"visibility": "public"}, {"surface": "playground"}])
 def test_personal_memory_stays_out_of_other_chats(platform, chat):
     platform.chat().say("I run the Leeds depot.")

@@ -49,7 +49,7 @@ class FaultyIndex:
     async def nearest(self, _searches, _limit):
         if self.fault == "store down":
             raise Unavailable("the store")
-        return []
+        return [[]]
 
 
 @asynccontextmanager

@@ -35,6 +35,12 @@ def test_threads_get_the_same_verdicts_as_one_batch():
     assert alone == tagger().compare(pairs, "statement")
 
 
+def test_texts_read_together_are_read_as_they_are_alone():
+    texts = ["I manage the Leeds depot.", "", f"{FILLER * 60}I have asthma.", "Hello", "I manage the Leeds depot."]
+    one_by_one = tagger.__wrapped__()
+    assert tagger.__wrapped__().read(texts) == [one_by_one.read([text])[0] for text in texts]
+
+
 def test_a_text_is_read_once_and_the_reading_holds_none_of_it():
     text = "I run the Zanzibar office"
     [first], [second] = tagger().read([text]), tagger().read([text])

@@ -69,3 +69,9 @@ def test_long_repetitive_text_takes_linear_time(unit):
     started = time.process_time()
     terms(text), sentences(text)
     assert time.process_time() - started < 2
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.text(st.characters(codec="ascii")) | st.text("aB1 -_./:'+#"))
+def test_a_word_in_another_script_does_not_change_how_plain_text_is_cut(text):
+    assert terms(f"{text} 盘") == [*terms(text), "盘"]
