@@ -25,7 +25,6 @@ from notewell.shared.tracing import trace_id_in, traceparent
 LARGEST_RECORD = 8 * 1024 * 1024
 _PRODUCED_AT_ONCE = 256 * 1024
 _PUBLISH_SECONDS = 30
-_FETCH_WAIT_MS = 50
 # A batch of the largest turns outlasts the default five minutes, and each next owner would start it again.
 _LONGEST_BATCH_SECONDS = 3600
 _FIRST_RECEIVED = "notewell_received_at"
@@ -86,8 +85,6 @@ class KafkaBus:
             session_timeout_ms=self._config.kafka_session_seconds * 1000,
             heartbeat_interval_ms=self._config.kafka_session_seconds * 250,
             max_poll_interval_ms=_LONGEST_BATCH_SECONDS * 1000,
-            # One fetch is open at a time, and a partition that was left out of it waits for it to end.
-            fetch_max_wait_ms=_FETCH_WAIT_MS,
             parser=_unparsed,
             decoder=_undecoded,
         )
@@ -105,10 +102,19 @@ class KafkaBus:
                 log.warning("commit_failed", topic=topic, cause=type(error).__name__)
 
         await subscriber.start()
+        _fetch_partitions_together(subscriber.consumer)
         try:
             yield
         finally:
             await subscriber.stop()
+
+
+def _fetch_partitions_together(consumer: Any) -> None:
+    """No fetch goes to a broker while records from it are waiting here. aiokafka has no public setting for this.
+
+    Such a fetch leaves their partition out, and the partition then stalls for as long as the others are quiet.
+    """
+    consumer._fetcher._prefetch_backoff += _LONGEST_BATCH_SECONDS
 
 
 async def _already_fetched(consumer: AIOKafkaConsumer) -> list[ConsumerRecord]:
