@@ -46,6 +46,8 @@ def embedded(work, others, folder):
         server, reader, figures = deployment.processes["serve"], Driver(deployment), {}
         reader.add(work.statements)
         reader.ingest(others[:600], people=1)
+        # Each of the pool's connections prepares its statements once.
+        Driver(deployment).ingest(others)
         figures["adds_per_second"] = Driver(deployment).ingest(work.messages)
         alone = Driver(deployment)
         alone.add(work.statements)

@@ -46,4 +46,4 @@ async def start(runtime: Runtime, index: Index) -> Recall:
     period_in("last week", datetime.now(UTC))
     await meaning.warm_up()
     library = Library(pool, shelves)
-    return Reads(pool, meaning, library, openings, spending, config.read_seconds, runtime.inference.spare_a_core)
+    return Reads(pool, meaning, library, openings, spending, config.read_seconds, runtime.inference.spare_core.ask_for)

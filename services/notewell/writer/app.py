@@ -15,7 +15,7 @@ SERVICE = "writer"
 
 
 async def start(runtime: Runtime, index: Index, tagger: Tagger) -> None:
-    inference = Inference(1, in_background=True)
+    inference = Inference(1, in_background=True, spare_core=runtime.inference.spare_core)
     runtime.stack.callback(inference.close)
     writer = Writer(runtime, index, tagger, inference)
     await runtime.consume(SERVICE, DIRECTORY, writer.handle_directory)

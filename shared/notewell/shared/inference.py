@@ -25,24 +25,30 @@ def _give_way() -> None:
         os.nice(_BACKGROUND_NICENESS)
 
 
+class SpareCore:
+    """Keeps a core free while chats are reading. A low priority alone still makes a read wait out a time slice."""
+
+    def __init__(self, threads: int) -> None:
+        self._all_but_one, self._until = threading.Semaphore(max(1, threads - 1)), 0.0
+
+    def ask_for(self) -> None:
+        self._until = time.monotonic() + _SPARING_SECONDS
+
+    def beside(self, work: Callable[[], T]) -> T:
+        with self._all_but_one if time.monotonic() < self._until else nullcontext():
+            return work()
+
+
 class Inference:
     """Reads and background work each have their own, so a chat does not wait behind ingest."""
 
-    def __init__(self, threads: int, *, in_background: bool = False) -> None:
+    def __init__(self, threads: int, *, in_background: bool = False, spare_core: SpareCore | None = None) -> None:
         self._executor = ThreadPoolExecutor(threads, "inference", _give_way if in_background else None)
-        self._all_but_one, self._sparing_until = threading.Semaphore(max(1, threads - 1)), 0.0
-
-    def spare_a_core(self) -> None:
-        """For a moment, one thread fewer runs. A low priority alone still makes a read wait out a time slice."""
-        self._sparing_until = time.monotonic() + _SPARING_SECONDS
-
-    def _call(self, work: Callable[[], T]) -> T:
-        with self._all_but_one if time.monotonic() < self._sparing_until else nullcontext():
-            return work()
+        self.spare_core = spare_core or SpareCore(threads)
 
     async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         work = partial(function, *args, **kwargs)
-        return await asyncio.get_running_loop().run_in_executor(self._executor, self._call, work)
+        return await asyncio.get_running_loop().run_in_executor(self._executor, self.spare_core.beside, work)
 
     async def in_slices(self, function: Callable[[Sequence[A]], T], items: Sequence[A], size: int = _SLICE) -> list[T]:
         """So that a full batch uses every thread, and leaves gaps for the other stages."""
