@@ -84,7 +84,7 @@ class Desk:
         """Writes what the jobs gathered, a statement for each kind."""
         connection = self.connection
         # Before the commit, so that a receipt means searchable.
-        self.out_of_step += await self.points.send()
+        self.out_of_step += await self.points.finish()
         if self.out_of_step:
             await connection.execute("INSERT INTO index_backlog (id) SELECT unnest($1::uuid[])", self.out_of_step)
         if self.finished:

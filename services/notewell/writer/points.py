@@ -1,7 +1,7 @@
 """The vector store as one transaction sees it: with the points that it has yet to send, and in few calls."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from contextlib import suppress
 from heapq import nlargest
 from itertools import islice
 from operator import itemgetter
@@ -16,6 +16,8 @@ from notewell.shared.vectors.index import ActiveStore
 NOMINATED = 24
 # One call must stay well within the store's deadline.
 _SEARCHES_IN_A_CALL = 16
+# Points that are not sent yet are compared here one by one, which the store does far quicker.
+_MOST_COMPARED_HERE = 200
 _Key = tuple[frozenset[UUID], bytes]
 
 
@@ -24,7 +26,7 @@ def _key(search: Search) -> _Key:
 
 
 class Points:
-    """The transaction's locks keep other writers out of its spaces, so an answer holds until it ends."""
+    """The transaction's locks keep other writers out of its spaces, so only its own points can change an answer."""
 
     def __init__(self, store: ActiveStore) -> None:
         self._store = store
@@ -41,6 +43,8 @@ class Points:
 
     async def nearest(self, search: Search) -> dict[UUID, float]:
         """Cosines by id. Raises `Unavailable`."""
+        if sum(len(self._unsent[tenant]) for tenant in search.tenants) > _MOST_COMPARED_HERE:
+            await self._send()
         if (key := _key(search)) not in self._answers:
             asked = {key: search} | dict(islice(self._expected.items(), _SEARCHES_IN_A_CALL - 1))
             self._answers.update(zip(asked, await self._store.nearest([*asked.values()], NOMINATED), strict=True))
@@ -55,12 +59,14 @@ class Points:
         model = self._store.builds.active.entry.model
         return {i: model.rescaled(float(np.dot(vector, v))) for i, v in others.items() if v.shape == vector.shape}
 
-    async def send(self) -> Sequence[UUID]:
-        """Gives the ids that the store did not take."""
-        points = [Point(i, tenant, vector) for tenant, own in self._unsent.items() for i, vector in own.items()]
-        try:
-            if points:
-                await self._store.upsert(points)
-        except Unavailable:
-            return [point.id for point in points]
-        return []
+    async def _send(self) -> None:
+        if points := [Point(i, tenant, vector) for tenant, own in self._unsent.items() for i, vector in own.items()]:
+            await self._store.upsert(points)
+            self._unsent.clear()
+            self._answers.clear()
+
+    async def finish(self) -> list[UUID]:
+        """Sends what is left, and gives the ids that the store did not take."""
+        with suppress(Unavailable):
+            await self._send()
+        return [point_id for own in self._unsent.values() for point_id in own]
