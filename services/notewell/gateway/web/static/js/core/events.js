@@ -57,11 +57,14 @@ async function follow(signal) {
 /** Gives the function that stops it. A hidden tab lets go, since browsers allow only six connections to one host. */
 export function followEvents() {
   let following;
+  const start = () => follow((following = new AbortController()).signal);
   const onVisibility = () => {
     following?.abort();
-    if (!document.hidden) follow((following = new AbortController()).signal);
+    if (document.hidden) return;
+    refreshSoon();
+    start();
   };
-  onVisibility();
+  if (!document.hidden) start();
   document.addEventListener("visibilitychange", onVisibility);
   return () => {
     following?.abort();
