@@ -84,9 +84,10 @@ class _Graph:
     def for_each_text(self, output: str) -> bytes:
         one, many, rows = helper.make_tensor_value_info, helper.make_tensor_sequence_value_info, [None, None]
         words, result = one("words", TensorProto.FLOAT, rows), one(output, TensorProto.FLOAT, rows)
-        body = helper.make_graph(self._nodes, "encoder", [words], [result], self._constants)
+        body = helper.make_graph(self._nodes, "encoder", [words], [result])
         loop = helper.make_node("SequenceMap", ["texts"], ["results"], body=body)
         texts, results = many("texts", TensorProto.FLOAT, rows), many("results", TensorProto.FLOAT, rows)
-        graph = helper.make_graph([loop], "each", [texts], [results])
+        # Inside the loop's body, the weights would be copied several times as the graph loads.
+        graph = helper.make_graph([loop], "each", [texts], [results], self._constants)
         operators = [helper.make_opsetid("", 23), helper.make_opsetid(_FUSED, 1)]
         return bytes(helper.make_model(graph, opset_imports=operators, ir_version=11).SerializeToString())
