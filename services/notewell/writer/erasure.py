@@ -21,11 +21,13 @@ async def _delete_everywhere(job: Job, **owner: str) -> None:
     tables = await job.connection.fetch(
         """SELECT attrelid::regclass::text FROM pg_attribute JOIN pg_class ON oid = attrelid
            WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace AND attname = ANY($1)
+             AND relname <> 'model_queue'
            GROUP BY attrelid HAVING count(*) = cardinality($1) ORDER BY attrelid""",
         list(owner),
     )
     condition = " AND ".join(f"{column} = ${number}" for number, column in enumerate(owner, start=1))
-    # Turns that wait for a language model go no further, so they are settled here.
+    # Turns that wait for a language model go no further, so they are settled here. One that is queued after this
+    # statement must stay: it meets the fence, where deleting it would leave it pending for ever.
     queued = await job.connection.fetch(f"DELETE FROM model_queue WHERE {condition} RETURNING key", *owner.values())
     job.desk.announcements |= dict.fromkeys(await store.claim(job.connection, [row[0] for row in queued]))
     for (table,) in tables:
