@@ -8,7 +8,7 @@ from tests.support.machine import wait_until
 from tests.support.platform import run_alone
 
 _QUEUE = "INSERT INTO model_queue (key, org_id, user_id, item, leased_until) VALUES ($1, $2, 'sam', '{}', 'infinity')"
-_HELD_UP = "SELECT FROM pg_locks WHERE relation = 'notes'::regclass AND NOT granted"
+_HELD_UP = "SELECT FROM pg_locks WHERE relation = 'approvals'::regclass AND NOT granted"
 
 
 def test_a_turn_that_is_queued_for_the_model_in_the_middle_of_an_erase_does_not_vanish_unsettled(local):
@@ -18,9 +18,9 @@ def test_a_turn_that_is_queued_for_the_model_in_the_middle_of_an_erase_does_not_
         connection = await asyncpg.connect(local.deployment.database_url)
         try:
             async with connection.transaction():
-                await connection.execute("LOCK notes IN SHARE MODE")
+                await connection.execute("LOCK approvals IN SHARE MODE")
                 erasing = background.submit(sam, "POST", "/v1/me/erase")
-                await asyncio.to_thread(wait_until, lambda: local.sql(_HELD_UP), "the erase to reach the notes")
+                await asyncio.to_thread(wait_until, lambda: local.sql(_HELD_UP), "the erase to reach the approvals")
                 await connection.execute(_QUEUE, key, local.org)
         finally:
             await connection.close()
