@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from operator import mul
 from typing import NamedTuple
 
@@ -46,7 +46,7 @@ UNTUNED_EXCESS = 0.04
 NEIGHBOURS = 32
 
 _BELOW_THE_BAR, _BEHIND_THE_BEST, _EXACT = 1.5, 6.0, 20.0
-_USUALLY_OWED_TO_NAMES, _LEAST_OWED_TO_NAMES = 0.25, 0.16
+_USUALLY_OWED_TO_NAMES = 0.25
 # Rivals that Postgres turns down no longer count against a memory.
 _BENEFIT_OF_DOUBT = 0.5
 _MOST_LACKED = 6
@@ -118,9 +118,9 @@ class Judge:
         return SEARCH_BAR - 1 if self.shares_only_names(candidate) else odds
 
     def best_case(self, candidate: Candidate) -> float:
-        """The score if a shared name turns out to count against it as little as names commonly do."""
+        """The score if a shared name turns out to count for nothing against it."""
         is_open = candidate.owed_to_names is None and self.shares_only_names(candidate)
-        return self.score(replace(candidate, owed_to_names=_LEAST_OWED_TO_NAMES) if is_open else candidate)
+        return self.score(candidate) - is_open * self._weights.owed_to_names * _USUALLY_OWED_TO_NAMES
 
     def least_closeness(self, bar: float) -> float:
         """Below this, only an exact match can be chosen, so no other memory is worth reading from Postgres."""
