@@ -128,7 +128,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--without", nargs="*", default=[], choices=["peers", "kafka"])
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=5, help="each with other texts; a figure is their median")
+    parser.add_argument("--rounds", type=int, default=3, help="each with other texts; a figure is their median")
     parser.add_argument("--chart", type=Path)
     given = parser.parse_args()
     rounds = [one_round(given.seed + number, given.without) for number in range(given.rounds)]
